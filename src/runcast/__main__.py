@@ -1,0 +1,3 @@
+from runcast.cli.app import main
+
+main()

@@ -1,0 +1,60 @@
+"""Everything that config can name. An entry is imported only when it is used."""
+
+import pkgutil
+from typing import Any, NamedTuple
+
+OTHER = "other"  # a problem whose files runcast does not read
+
+
+class Entry(NamedTuple):
+    target: str
+    problem: str = OTHER
+
+    @property
+    def module(self) -> str:
+        return self.target.partition(":")[0]
+
+    def load(self) -> Any:
+        return pkgutil.resolve_name(self.target)
+
+
+class ProblemEntry(NamedTuple):
+    format: Entry
+    suffixes: tuple[str, ...] = ()
+    default_groups: tuple[str, ...] = ()
+    paper_group: str | None = None  # the features that the model `paper` is given
+
+
+PROBLEMS = {
+    "sat": ProblemEntry(
+        Entry("runcast.sat.format:CnfFormat"), (".cnf", ".dimacs"), ("satzilla",), "satzilla"
+    ),
+    OTHER: ProblemEntry(Entry("runcast.instances.format:Format")),
+}
+
+GENERATORS = {
+    "random_ksat": Entry("runcast.sat.generators:RandomKsat", "sat"),
+    "small_world": Entry("runcast.sat.generators:SmallWorld", "sat"),
+}
+
+SOLVERS = {
+    "probsat": Entry("runcast.sat.solvers.probsat:ProbSat", "sat"),
+    "sparrow": Entry("runcast.sat.solvers.sparrow:Sparrow", "sat"),
+    "g2wsat": Entry("runcast.sat.solvers.g2wsat:G2Wsat", "sat"),
+    "walksat": Entry("runcast.sat.solvers.walksat:WalkSat", "sat"),
+    "saps": Entry("runcast.sat.solvers.saps:Saps", "sat"),
+    "gsat": Entry("runcast.sat.solvers.gsat:Gsat", "sat"),
+}
+
+FEATURE_GROUPS = {
+    "satzilla": Entry("runcast.sat.features.satzilla:satzilla_features", "sat"),
+}
+
+# For the paper's protocol. The one named "paper" is its own choice.
+REGRESSORS = {
+    "paper": Entry("runcast.models.pace:PaceRegression"),
+    "simple_linear": Entry("runcast.models.regressors:simple_linear"),
+    "linear": Entry("runcast.models.regressors:linear"),
+    "gaussian_process": Entry("runcast.models.regressors:gaussian_process"),
+    "rbf_network": Entry("runcast.models.regressors:rbf_network"),
+}

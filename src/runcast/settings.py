@@ -1,0 +1,62 @@
+"""The base of everything that config can set."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
+
+from runcast.errors import unknown
+
+Key = tuple[str | int, ...]
+
+MAX_CORES = 10**9
+MAX_RUNS = 10**6  # for one instance
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_known_keys(cls, given: Any) -> Any:
+        if isinstance(given, dict) and cls.model_config["extra"] == "forbid":
+            known = [field.alias or name for name, field in cls.model_fields.items()]
+            for key in given:
+                if key not in known:
+                    context = {"text": unknown("key", str(key), known), "key": key}
+                    raise PydanticCustomError("unknown_key", "{text}", context)
+        return given
+
+
+def explain(error: Any) -> tuple[Key, str]:
+    """The key and a plain message for one of pydantic's errors."""
+    key, text = error["loc"], error["msg"].removeprefix("Value error, ")
+    if error["type"] == "unknown_key":
+        return (*key, error["ctx"]["key"]), text
+    if error["type"] == "missing":
+        return key[:-1], f"the key {key[-1]!r} is missing"
+    if error["type"] in ("model_type", "dict_type"):
+        text = "expected keys and values, as in {key: value}"
+    if error["type"] != "value_error":
+        text = f"{text[0].lower()}{text[1:]} (found {str(error['input'])[:40]})"
+    return key, text
+
+
+def _read_number(value: Any) -> Any:
+    """YAML leaves 1e9 a string, and turns `yes` into a bool that would pass for 1."""
+    if isinstance(value, bool):
+        raise ValueError("expected a number")
+    if isinstance(value, str) and not value.isdigit():
+        try:
+            return float(value)
+        except ValueError:
+            raise ValueError(f"expected a number, found {value!r}") from None
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_read_number)]
+Real = Annotated[float, BeforeValidator(_read_number)]
+Count = Annotated[Whole, Field(ge=1, le=2**53)]
+Positive = Annotated[Real, Field(gt=0)]
+Probability = Annotated[Real, Field(ge=0, le=1)]
+Strings = Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
