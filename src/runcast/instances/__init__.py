@@ -1,0 +1,1 @@
+"""Sets of instances: their files, names, identities and features."""

@@ -1,0 +1,84 @@
+"""Features that come from a user's table or command."""
+
+import csv
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from runcast.errors import RuncastError
+from runcast.instances.features import Features
+from runcast.instances.naming import without_suffixes
+from runcast.runs.command import fill
+from runcast.runs.process import Limits, Processes
+from runcast.user_tables import MISSING, read_user_table
+
+INSTANCE_COLUMNS = ("instance", "instance_id", "instance_name", "file", "filename", "name")
+COMMAND_LIMITS = Limits(cpu_seconds=3600, wall_seconds=7200, memory_mb=2**20, output_mb=16)
+_PAIR = re.compile(r"([^\s,=:]+)(?:\s*[=:]\s*|\s+)([^\s,]+)")
+
+
+def read_feature_table(path: Path) -> pd.DataFrame:
+    """Indexed by instance, without known suffixes. Every other column must hold numbers."""
+    table = read_user_table(path, INSTANCE_COLUMNS)
+    key = table.require(*INSTANCE_COLUMNS)
+    if table.cells.columns.has_duplicates:
+        repeated = table.cells.columns[table.cells.columns.duplicated()][0]
+        raise RuncastError(f"{path}: two columns are named {repeated!r}; remove one")
+    names = table.texts(key).map(without_suffixes)
+    features = pd.DataFrame({name: table.numbers(name) for name in table.cells if name != key})
+    features = features[~features.assign(**{key: names}).duplicated()]
+    names = names[features.index]
+    if (names == "").any():
+        raise table.error((names == "").idxmax(), "the instance's name is missing")
+    if names.duplicated().any():
+        line = names.duplicated().idxmax()
+        raise table.error(line, f"a second, different row for {names[line]!r}; remove one")
+    return features.set_axis(pd.Index(names, name="instance"))
+
+
+def rows_for(features: pd.DataFrame, instances: Sequence[str], source: Path) -> pd.DataFrame:
+    absent = [name for name in instances if name not in features.index]
+    if absent:
+        raise RuncastError(
+            f"{source} has no row for {len(absent)} of {len(instances)} instances, such as "
+            f"{absent[0]!r}; its own names look like {features.index[0]!r}. Add the rows, with "
+            "empty cells where a value is unknown"
+        )
+    return features.loc[list(instances)]
+
+
+def command_features(command: list[str], path: Path, digest: str) -> Features:
+    with Processes() as processes, processes.scratch() as scratch:
+        words = fill(command, {"instance": path.absolute(), "tmpdir": scratch})
+        ended = processes.run(words, COMMAND_LIMITS, scratch)
+    try:
+        if ended.exit_code != 0 or ended.limit:
+            raise ValueError(f"it {ended.describe()}")
+        return Features(parse_features(ended.stdout), ended.cpu_seconds)
+    except (ValueError, TypeError) as error:
+        message = f"features_command failed on {path}: {error}. Its output ended:\n{ended.tail()}"
+        raise RuncastError(message) from error
+
+
+def parse_features(output: str) -> dict[str, float]:
+    """A JSON object, lines of `name value`, or a CSV header and one row. Comments are skipped."""
+    lines = [line.strip() for line in output.splitlines()]
+    lines = [line for line in lines if line and not line.startswith("#")]
+    pairs = [_PAIR.fullmatch(line) for line in lines]
+    if lines and lines[0].startswith("{"):
+        given = json.loads("\n".join(lines))
+    elif lines and all(pairs):
+        given = {pair[1]: pair[2] for pair in pairs if pair}
+    else:
+        rows = list(csv.reader(line for line in lines if not line.startswith("c ")))
+        if len(rows) != 2 or len(rows[0]) != len(rows[1]):
+            raise ValueError("expected JSON, lines of 'name value', or a CSV header and one row")
+        given = dict(zip(*rows, strict=True))
+    return {
+        name.strip(): float("nan" if str(value).strip().lower() in MISSING else value)
+        for name, value in given.items()
+        if name.strip() != "instance"
+    }

@@ -1,0 +1,1 @@
+"""SAT: the DIMACS format, generators, features and local-search solvers."""

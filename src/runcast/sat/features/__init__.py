@@ -1,0 +1,1 @@
+"""Features of a formula, in groups. None depends on a clock."""

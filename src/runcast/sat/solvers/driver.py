@@ -1,0 +1,68 @@
+"""Runs any local-search solver in short slices, between which clocks and Ctrl-C are looked at."""
+
+import time
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from runcast.jit import variant_of
+from runcast.runs.builtin import BuiltinSolver
+from runcast.runs.outcome import Cutoff, Outcome, Status
+from runcast.sat.formula import Formula, Index
+from runcast.sat.solvers.core import FALSIFIED, FLIPS, new_walk
+
+SLICE_SECONDS = 0.02
+FIRST_SLICE_STEPS = 256
+
+
+class LocalSearch(BuiltinSolver):
+    cost_type: ClassVar[type] = np.int32
+
+    @abstractmethod
+    def prepare(self, index: Index) -> tuple[Any, Any, Any]:
+        """Return two kernels and the solver's own state, which is passed to both.
+
+        `begin(index, walk, state, seed)` starts a run. `advance(index, walk, state, steps)` makes
+        that many steps, or fewer if it finds a solution.
+        """
+
+    def bind(self, instance: Formula) -> "Search":
+        return Search(self, instance)
+
+
+class Search:
+    """A solver on one formula. After a solved run, `walk.values` is the model."""
+
+    def __init__(self, solver: LocalSearch, formula: Formula) -> None:
+        self.formula = formula
+        self.walk = new_walk(formula.index, solver.cost_type)
+        begin, advance, state = solver.prepare(formula.index)
+        self.arguments = (formula.index, self.walk, state)
+        self.begin = variant_of(begin, self.walk.tally.dtype.name)
+        self.advance = variant_of(advance, self.walk.tally.dtype.name)
+        self.has_empty_clause = bool((formula.index.lengths == 0).any())
+        # Compile now, off the clock.
+        self.begin(*self.arguments, 0)
+        self.advance(*self.arguments, 0)
+
+    def __call__(self, seed: int, cutoff: Cutoff) -> Outcome:
+        if self.has_empty_clause:  # no cutoff would be enough, so none is waited for
+            steps, seconds = np.nan_to_num([cutoff.steps, cutoff.seconds], posinf=0).tolist()
+            return Outcome("cutoff", int(steps), seconds, 0.0)
+        max_steps, max_seconds = int(min(cutoff.steps, 2**62)), cutoff.seconds
+        registers = self.walk.registers
+        wall_start, cpu_start = time.perf_counter(), time.thread_time()
+        self.begin(*self.arguments, seed)
+        steps, seconds, slice_steps = 0, time.thread_time() - cpu_start, FIRST_SLICE_STEPS
+        while registers[FALSIFIED] and steps < max_steps and seconds < max_seconds:
+            self.advance(*self.arguments, min(slice_steps, max_steps - steps))
+            before, seconds = seconds, time.thread_time() - cpu_start
+            steps = int(registers[FLIPS])
+            pace = slice_steps / max(seconds - before, 1e-6)
+            slice_steps = 1 + int(pace * min(SLICE_SECONDS, max_seconds - seconds))
+        wall_seconds = time.perf_counter() - wall_start
+        status: Status = "cutoff" if registers[FALSIFIED] or seconds > max_seconds else "solved"
+        if status == "solved" and not self.formula.is_satisfied_by(self.walk.values):
+            raise AssertionError(f"seed {seed} ended in a wrong model; this is a bug in runcast")
+        return Outcome(status, steps, seconds, wall_seconds)
