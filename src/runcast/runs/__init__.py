@@ -1,0 +1,1 @@
+"""Running solvers, storing runs, and reading runs made elsewhere."""

@@ -1,0 +1,115 @@
+"""An external solver as config describes it, and its command template. No shell is involved."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from runcast.errors import unknown
+from runcast.settings import Count, Settings, Strings, Whole
+
+RUN_PLACEHOLDERS = ("instance", "seed", "cutoff_steps", "cutoff_seconds", "tmpdir")
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w+)\}")
+_SHELL_OPERATORS = ("|", "||", "&&", ";", ">", ">>", "<", "2>", "2>&1")
+
+Scalar = str | int | float | bool
+
+
+def _split(command: Any) -> Any:
+    words = shlex.split(command) if isinstance(command, str) else command
+    if isinstance(command, str) and (operators := set(words).intersection(_SHELL_OPERATORS)):
+        raise ValueError(f"no shell is used, so {min(operators)!r} cannot work; use a script")
+    return (
+        [str(w) if isinstance(w, int | float) else w for w in words]
+        if isinstance(words, list)
+        else words
+    )
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
+
+
+Command = Annotated[list[str], Field(min_length=1), BeforeValidator(_split)]
+Pattern = Annotated[str, AfterValidator(_compiles)]
+
+
+def placeholders(command: Sequence[str]) -> set[str]:
+    return {name for word in command for name in _PLACEHOLDER.findall(word) if name}
+
+
+def check_placeholders(command: Sequence[str], known: Iterable[str]) -> None:
+    known = set(known)
+    for name in sorted(placeholders(command) - known):
+        raise ValueError(f"{unknown('placeholder', name, known)} (write {{{{ for a plain brace)")
+    if "instance" not in placeholders(command):
+        raise ValueError("the command needs {instance}")
+
+
+def fill(command: Sequence[str], values: Mapping[str, Any]) -> list[str]:
+    """A value stays within its word, and is not itself searched for placeholders."""
+
+    def replace(match: re.Match[str]) -> str:
+        return as_text(values[match[1]]) if match[1] else match[0][0]
+
+    return [_PLACEHOLDER.sub(replace, word) for word in command]
+
+
+def as_text(value: Any) -> str:
+    """Many solvers refuse 60.0 where they take 60."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class Ending(Settings):
+    """How a way of ending is recognised. If both are given, both must hold."""
+
+    exit_codes: list[Annotated[Whole, Field(ge=0, le=255)]] = []
+    pattern: Pattern | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.exit_codes and self.pattern is None:
+            raise ValueError("give exit_codes, a pattern or both")
+        return self
+
+
+class ExternalSolver(Settings):
+    command: Command
+    solved: Ending
+    gave_up: Ending | None = None
+    steps: Pattern | None = None
+    trace: Pattern | None = None
+    parameters: dict[str, Scalar] = {}
+    check_model: bool = True
+    max_output_mb: Count = 64
+    seeded: bool = True
+    conda: str | None = None
+    modules: Strings = []
+    depends_on: Strings = []
+    version: Scalar | None = None
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        used = placeholders(self.command)
+        check_placeholders(self.command, [*RUN_PLACEHOLDERS, *self.parameters])
+        if self.seeded and "seed" not in used:
+            raise ValueError("the command has no {seed}; add it, or set seeded: false")
+        for name in self.parameters:
+            if name in RUN_PLACEHOLDERS:
+                raise ValueError(f"runcast fills {{{name}}} in itself; rename the parameter")
+            if name not in used:
+                raise ValueError(f"the command does not use the parameter {{{name}}}")
+        if self.steps is not None and re.compile(self.steps).groups != 1:
+            raise ValueError(r"steps needs one group, as in 'flips: (\d+)'")
+        trace = re.compile(self.trace or "()")
+        if trace.groups != 1 and "quality" not in trace.groupindex:
+            raise ValueError("trace needs one group, or groups named quality and steps or seconds")
+        return self

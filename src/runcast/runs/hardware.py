@@ -1,0 +1,18 @@
+"""The machine that a run is timed on."""
+
+import functools
+import platform
+import re
+from pathlib import Path
+
+
+@functools.cache
+def cpu_model() -> str:
+    """Cloud hosts give many generations one name, so the family and model numbers are added."""
+    info = Path("/proc/cpuinfo")
+    first_core = info.read_text().split("\n\n")[0] if info.exists() else ""
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", first_core, re.MULTILINE))
+    name = " ".join(fields.get("model name", platform.machine()).split())
+    keys = ("cpu family", "model", "CPU implementer", "CPU part")
+    numbers = "/".join(fields[key] for key in keys if key in fields)
+    return f"{name} [{numbers}]" if numbers else name

@@ -1,0 +1,41 @@
+"""Signs that a scenario's runs are worthless, looked for before more time goes into them."""
+
+from collections.abc import Iterable, Sequence
+
+from runcast.errors import RuncastError
+
+RUNS_BEFORE_JUDGING = 10
+REPEATS_BEFORE_JUDGING = 4
+TRIVIAL_STEPS = 10
+
+
+def mostly_crashes(scenario: str, crashed: int, made: int, output: str | None) -> RuncastError:
+    return RuncastError(
+        f"{scenario}: stopped, because {crashed} of {made} runs crashed. They are tried again when "
+        f"the command is repeated. In the latest:\n{output}"
+    )
+
+
+def reports_no_steps(scenario: str, status: str, output: str | None) -> RuncastError:
+    run = "a solved run" if status == "solved" else "a run that was cut off"
+    return RuncastError(
+        f"{scenario}: steps cannot be the measure, because {run} reported none. Set "
+        f"`measure: seconds`, or mend the solver's `steps` pattern.\n{output or ''}"
+    )
+
+
+def ignores_seed(steps_by_instance: Iterable[Sequence[float]]) -> bool:
+    """Whether solved runs have repeated their steps often enough to rule out chance."""
+    repeats = 0
+    for steps in steps_by_instance:
+        if len(set(steps)) > 1:
+            return False
+        repeats += len(steps) - 1 if len(steps) and steps[0] >= TRIVIAL_STEPS else 0
+    return repeats >= REPEATS_BEFORE_JUDGING
+
+
+def seed_is_ignored(scenario: str) -> RuncastError:
+    return RuncastError(
+        f"{scenario}: the solver ignores its seed; every seed took the same steps on an instance. "
+        "It may need another option to randomise. If it is meant to, set `seeded: false`"
+    )

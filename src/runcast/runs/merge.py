@@ -1,0 +1,109 @@
+"""From stored records to a scenario's runs: one per key, with its status under today's cutoff."""
+
+from array import array
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from runcast.runs.outcome import STATUSES, Cutoff
+from runcast.runs.request import Request
+from runcast.runs.store import cutoff_of, read_batches, solver_folder
+from runcast.seeds import run_seeds
+
+SOLVED, CUTOFF, MEMOUT, ERROR = range(4)
+_CODES = {status: code for code, status in enumerate(STATUSES)}
+_MEASURED = ("steps", "seconds", "wall_seconds", "memory_mb")
+
+
+@dataclass(frozen=True, eq=False)
+class Merged:
+    """`runs` has a row for each run asked for, in order. One that is not `settled` is to be made."""
+
+    runs: pd.DataFrame
+    outputs: dict[int, str]  # by the `record` column, like the traces
+    traces: dict[int, list[Any]]
+
+
+def merge_runs(request: Request, identity: dict[str, Any], manifest: pd.DataFrame) -> Merged:
+    code_of, keys = pd.factorize(manifest[request.key_column])
+    records, outputs, traces = _read_records(request, identity, list(keys))
+    _apply_cutoff(records, request.cutoff)
+    if request.cpu_model is not None:
+        records = records[records.cpu_model == request.cpu_model]
+    # Of several records, take one that settles the run, then the best status, then the first.
+    order = np.lexsort((records.status, -records.settled, records.run))
+    order = order[np.diff(records.run.to_numpy()[order], prepend=-1) != 0]
+
+    seeds = np.concatenate([run_seeds(request.seed, d, request.runs) for d in manifest.digest])
+    wanted = np.repeat(code_of, request.runs) << 32 | seeds
+    runs = records.iloc[order].set_index("run").reindex(wanted).reset_index(drop=True)
+    names = pd.Categorical.from_codes(
+        np.repeat(np.arange(len(manifest)), request.runs), manifest.instance
+    )
+    runs = runs.assign(
+        instance=names,
+        key=pd.Categorical.from_codes(wanted >> 32, keys),
+        seed=seeds,
+        status=pd.Categorical.from_codes(runs.status.fillna(-1).astype(np.int8), STATUSES),
+        settled=runs.settled == 1,
+    )
+    return Merged(runs, outputs, traces)
+
+
+def _read_records(
+    request: Request, identity: dict[str, Any], keys: list[str]
+) -> tuple[pd.DataFrame, dict[int, str], dict[int, list[Any]]]:
+    code_of = {key: code for code, key in enumerate(keys)}
+    # Typed arrays, since millions of runs as Python objects would take gigabytes.
+    run, status, context = array("q"), array("b"), array("i")
+    measured = {name: array("d") for name in _MEASURED}
+    contexts: dict[tuple[Any, ...], int] = {}
+    notes: dict[str, dict[int, Any]] = {"output": {}, "trace": {}}
+    for key, batch in read_batches(solver_folder(request.store, identity), code_of):
+        count, high_bits = len(batch["seed"]), code_of[key] << 32
+        for name, by_record in notes.items():
+            by_record.update((i, x) for i, x in enumerate(batch.get(name, ()), len(run)) if x)
+        run.extend([high_bits | seed for seed in batch["seed"]])
+        status.extend([_CODES[name] for name in batch["status"]])
+        for name, values in measured.items():
+            values.extend([np.nan if x is None else x for x in batch.get(name, [None] * count)])
+        shared = (cutoff_of(batch), batch["host"], batch["cpu_model"])
+        context.extend([contexts.setdefault(shared, len(contexts))] * count)
+
+    columns = {"run": run, "status": status, **measured}
+    records = pd.DataFrame({name: np.array(values) for name, values in columns.items()}, copy=False)
+    which, wanted = np.array(context), request.cutoff
+    records["record"] = np.arange(len(records))
+    records["host"] = pd.Categorical([host for _, host, _ in contexts])[which]
+    records["cpu_model"] = pd.Categorical([cpu for _, _, cpu in contexts])[which]
+    allowed = np.reshape([cutoff for cutoff, _, _ in contexts], (-1, len(wanted))) >= wanted
+    records["had_the_time"], records["had_the_memory"] = (
+        allowed[which, :3].all(1),
+        allowed[which, 3],
+    )
+    return records, notes["output"], notes["trace"]
+
+
+def _apply_cutoff(records: pd.DataFrame, cutoff: Cutoff) -> None:
+    """A run that went past today's cutoff is censored there, and its other clocks in proportion."""
+    steps, seconds, status = (records[name].to_numpy() for name in ("steps", "seconds", "status"))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        by_steps, by_seconds = (
+            np.fmin(cutoff.steps / steps, 1),
+            np.fmin(cutoff.seconds / seconds, 1),
+        )
+    share = np.minimum(by_steps, by_seconds)
+    reached = (steps >= cutoff.steps) | (seconds >= cutoff.seconds)
+    status = np.where(share < 1, CUTOFF, status)
+    had_the_time, had_the_memory = records.pop("had_the_time"), records.pop("had_the_memory")
+    records["settled"] = np.select(
+        [status == CUTOFF, status == MEMOUT], [reached | had_the_time, had_the_memory], True
+    ).astype(np.float32)
+    records["status"] = status.astype(np.float32)
+    records["steps"] = np.round(steps * share)
+    records["seconds"] = np.where(
+        by_seconds <= share, np.fmin(seconds, cutoff.seconds), seconds * share
+    )
+    records["wall_seconds"] *= share

@@ -1,0 +1,62 @@
+"""A scenario's finished runs as tables, once they have been found fit for use."""
+
+import numpy as np
+import pandas as pd
+
+from runcast.errors import RuncastError
+from runcast.runs import health
+from runcast.runs.merge import Merged
+from runcast.runs.request import Request
+
+RUN_COLUMNS = [
+    *("instance", "seed", "status", "steps", "seconds"),
+    *("unit", "wall_seconds", "memory_mb", "host", "cpu_model"),
+]
+
+
+def check_runs(merged: Merged, request: Request) -> None:
+    """Raise an error if the runs so far cannot give a true result."""
+    runs = merged.runs[merged.runs.settled]
+    models = runs.cpu_model.unique()
+    if request.measure == "seconds" and len(models) > 1 and not request.pool_cpu_models:
+        counts = ", ".join(f"{m!r} ({(runs.cpu_model == m).sum()} runs)" for m in sorted(models))
+        raise RuncastError(
+            f"{request.scenario}: its seconds come from different CPUs: {counts}. Set `cpu_model` "
+            "to one of them, which makes the other runs again, or set `pool_cpu_models: true`"
+        )
+    uncounted = runs[runs.steps.isna() & runs.status.isin(["solved", "cutoff"])]
+    if request.measure == "steps" and len(uncounted):
+        first = uncounted.iloc[0]
+        raise health.reports_no_steps(
+            request.scenario, first.status, merged.outputs.get(first.record)
+        )
+    if request.doubts_seed:
+        solved = runs[(runs.status == "solved") & runs.steps.notna()].drop_duplicates("record")
+        if health.ignores_seed(s.to_numpy() for _, s in solved.groupby("key", observed=True).steps):
+            raise health.seed_is_ignored(request.scenario)
+
+
+def run_table(runs: pd.DataFrame, unit: str) -> pd.DataFrame:
+    table = runs.assign(unit=pd.Categorical([unit])[np.zeros(len(runs), int)]).reindex(
+        columns=RUN_COLUMNS
+    )
+    return table.astype({"steps": "Int64"}).round(7)
+
+
+def failure_table(merged: Merged) -> pd.DataFrame:
+    failed = merged.runs[merged.runs.status.isin(["error", "memout"])]
+    return failed[["instance", "seed", "status", "host"]].assign(
+        output=[merged.outputs.get(record) for record in failed.record]
+    )
+
+
+def trace_table(merged: Merged, request: Request) -> pd.DataFrame:
+    traced = merged.runs[merged.runs.record.isin(merged.traces.keys())]
+    points = [
+        (run.instance, run.seed, *point)
+        for run in traced.itertuples()
+        for point in merged.traces[run.record]
+    ]
+    table = pd.DataFrame(points, columns=["instance", "seed", "steps", "seconds", "quality"])
+    steps = table.steps.astype(float)
+    return table[~(steps > request.cutoff.steps) & (table.seconds <= request.cutoff.seconds)]

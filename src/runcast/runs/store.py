@@ -1,0 +1,130 @@
+"""The store of finished runs: append-only segments that any number of nodes can write at once.
+
+`runs/<solver>/<task>-<attempt>.runs` is one segment, written by one process. Each line holds runs
+of one instance under one cutoff, as `<CRC-32 of the rest> <instance> <JSON>`. A line that is torn
+or damaged fails its checksum and is passed over, so its runs are simply made again.
+"""
+
+import json
+import math
+import os
+import socket
+import threading
+import time
+import uuid
+import zlib
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from runcast.errors import RuncastError
+from runcast.files import digest, write_json
+from runcast.runs.hardware import cpu_model
+from runcast.runs.outcome import Cutoff, Outcome
+
+FORMAT = 1
+FLUSH_SECONDS = 1.0
+
+# The JSON of one line. Its fields hold a list with an entry per run, or one value for all.
+Batch = dict[str, Any]
+
+
+def solver_folder(store: Path, identity: dict[str, Any]) -> Path:
+    return store / "runs" / digest(identity)
+
+
+def read_batches(
+    folder: Path, instances: Collection[str], task: str = "*"
+) -> Iterator[tuple[str, Batch]]:
+    """Each batch of the given instances, oldest segment first. Duplicates are left in."""
+    for segment in sorted(folder.glob(f"{task}-*.runs")):
+        with segment.open("rb") as lines:
+            for line in lines:
+                checksum, _, rest = line.rstrip(b"\n").partition(b" ")
+                key, _, payload = rest.partition(b" ")
+                instance = key.decode(errors="replace")
+                if instance in instances and checksum == b"%08x" % zlib.crc32(rest):
+                    batch = json.loads(payload)
+                    if batch["format"] > FORMAT:
+                        raise RuncastError(f"{segment} is from a newer runcast; upgrade to read it")
+                    yield instance, batch
+
+
+def cutoff_of(batch: Batch) -> Cutoff:
+    return Cutoff(**batch["cutoff"])
+
+
+def finite_limits(cutoff: Cutoff) -> dict[str, float]:
+    return {name: limit for name, limit in cutoff._asdict().items() if limit != math.inf}
+
+
+class SegmentWriter:
+    """Puts runs on disk within a second of their end, however long the next run takes."""
+
+    def __init__(self, store: Path, identity: dict[str, Any], task: str, cutoff: Cutoff) -> None:
+        folder = solver_folder(store, identity)
+        if not (folder / "solver.json").exists():
+            write_json(folder / "solver.json", identity)
+        self.path = folder / f"{task}-{time.time_ns():x}{uuid.uuid4().hex[:8]}.runs"
+        self.shared = {
+            "format": FORMAT,
+            "cutoff": finite_limits(cutoff),
+            "host": socket.gethostname(),
+            "cpu_model": cpu_model(),
+        }
+        self.pending: dict[str, list[tuple[int, Outcome]]] = {}
+        self.lock, self.closing = threading.Lock(), threading.Event()
+        self.failure: OSError | None = None
+        self.flusher = threading.Thread(target=self._flush_regularly, daemon=True)
+
+    def __enter__(self) -> Self:
+        self.flusher.start()
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.closing.set()
+        self.flusher.join()
+        if error is None:
+            self._raise_failure()
+
+    def add(self, instance: str, seed: int, outcome: Outcome) -> None:
+        self._raise_failure()
+        with self.lock:
+            self.pending.setdefault(instance, []).append((seed, outcome))
+
+    def _raise_failure(self) -> None:
+        if self.failure:
+            raise RuncastError(
+                f"cannot write runs to {self.path.parent}: {self.failure.strerror}. "
+                "Mend that and repeat the command; the runs already stored are safe"
+            )
+
+    def _flush_regularly(self) -> None:
+        try:
+            while not self.closing.wait(FLUSH_SECONDS):
+                self._flush()
+            self._flush()
+        except OSError as error:
+            self.failure = error
+
+    def _flush(self) -> None:
+        with self.lock:
+            pending, self.pending = self.pending, {}
+        if pending:
+            with self.path.open("ab") as segment:
+                segment.write(b"".join(self._line(*item) for item in pending.items()))
+                segment.flush()
+                os.fsync(segment.fileno())
+
+    def _line(self, instance: str, runs: list[tuple[int, Outcome]]) -> bytes:
+        seeds, outcomes = zip(*runs, strict=True)
+        columns = dict(zip(Outcome._fields, zip(*outcomes, strict=True), strict=True))
+        for clock in ("seconds", "wall_seconds"):
+            columns[clock] = tuple(round(value, 7) for value in columns[clock])
+        used = {name: values for name, values in columns.items() if values.count(None) < len(runs)}
+        payload = json.dumps({**self.shared, "seed": seeds, **used}, separators=(",", ":"))
+        rest = f"{instance} {payload}".encode()
+        return b"%08x %s\n" % (zlib.crc32(rest), rest)

@@ -1,0 +1,87 @@
+"""What an external solver's exit and output say about its run."""
+
+import math
+import re
+from collections.abc import Callable
+
+from runcast.errors import RuncastError
+from runcast.runs.command import Ending, ExternalSolver, placeholders
+from runcast.runs.outcome import Cutoff, Outcome, Status
+from runcast.runs.process import Ended
+
+# Success, and the SAT and MaxSAT competitions' satisfiable, unsatisfiable and optimal.
+ORDERLY_EXITS = (0, 10, 20, 30)
+_OUT_OF_MEMORY = re.compile(r"bad_alloc|MemoryError|out of memory|Cannot allocate memory", re.I)
+
+
+def judge(
+    solver: ExternalSolver, ended: Ended, cutoff: Cutoff, find_fault: Callable[[str], str | None]
+) -> Outcome:
+    output = ended.output
+    counts = re.findall(solver.steps, output, re.MULTILINE) if solver.steps else []
+    steps = round(_number(counts[-1], "steps")) if counts else None
+    used = placeholders(solver.command)
+    told_steps = "cutoff_steps" in used
+
+    status: Status
+    reason = ended.describe()
+    if ended.limit == "memory_mb" or ended.memory_mb > cutoff.memory_mb:
+        status, reason = "memout", "exceeded its memory limit"
+    elif ended.limit:
+        status = "error" if ended.limit == "output" else "cutoff"
+    elif _matches(solver.solved, ended):
+        fault = find_fault(output) if solver.check_model else None
+        status, reason = ("error", f"claimed a solution, but {fault}") if fault else ("solved", "")
+    elif (solver.gave_up and _matches(solver.gave_up, ended)) or (
+        ended.exit_code in ORDERLY_EXITS
+        and (
+            (steps is not None and steps >= cutoff.steps)
+            or (told_steps and solver.steps is None)
+            # Solvers that keep their own time may use either clock, and stop a little early.
+            or ("cutoff_seconds" in used and max(ended[2:4]) >= 0.9 * cutoff.seconds)
+        )
+    ):
+        status = "cutoff"
+    else:
+        status = "memout" if _OUT_OF_MEMORY.search(ended.tail()) else "error"
+        reason += " without a solution"
+
+    kept = f"The solver {reason}. Its output ended:\n{ended.tail()}"
+    failed = status in ("error", "memout") or (solver.steps is not None and steps is None)
+    return Outcome(
+        status,
+        steps,
+        ended.cpu_seconds,
+        ended.wall_seconds,
+        round(ended.memory_mb, 1),
+        output=(kept if reason else ended.tail()) if failed else None,
+        trace=_trace(solver.trace, ended) if solver.trace else None,
+    )
+
+
+def _matches(ending: Ending, ended: Ended) -> bool:
+    return ended.exit_code in (ending.exit_codes or ORDERLY_EXITS) and bool(
+        re.search(ending.pattern or "", ended.output, re.MULTILINE)
+    )
+
+
+def _trace(pattern: str, ended: Ended) -> list[tuple[float | None, float, float]]:
+    points, line, counted, output = [], 0, 0, ended.output
+    for match in re.finditer(pattern, output, re.MULTILINE):
+        line, counted = line + output.count("\n", counted, match.start()), match.start()
+        texts = match.groupdict() if "quality" in match.groupdict() else {"quality": match[1]}
+        named = {name: _number(text, "trace") for name, text in texts.items() if text is not None}
+        if "quality" in named:
+            seconds = named.get("seconds", ended.seconds_at(line))
+            points.append((named.get("steps"), seconds, named["quality"]))
+    return points
+
+
+def _number(text: str, setting: str) -> float:
+    try:
+        number = float(re.sub(r",(?=\d{3}\b)", "", text))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number) or (setting == "steps" and number < 0):
+        raise RuncastError(f"the {setting} pattern captured {text!r}, which is not a usable number")
+    return number
