@@ -1,0 +1,1 @@
+"""From features to runtime distributions: regressors, models and their evaluation."""

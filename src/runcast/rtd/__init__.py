@@ -1,0 +1,1 @@
+"""Runtime distributions: families, censored fits and multi-walk mathematics."""

@@ -1,0 +1,79 @@
+"""A runtime distribution, and the multi-walk distributions that follow from it.
+
+The first of n independent walks finishes at Z_n, whose survival function is S^n.
+"""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from runcast.rtd.families import FAMILIES
+from runcast.rtd.families.family import Family, Parameters
+
+# E[Z_n] is integrated piece by piece between the times at which Z_n has these cumulative hazards.
+# The pieces follow the mass wherever n puts it, so one rule is as good at a million cores as at one.
+_HAZARDS = np.array([1e-13, 1e-9, 1e-6, 1e-4, 3e-3, 0.05, 0.3, 1, 2.5, 5, 9, 15, 25, 45, 90, 200])
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """One distribution, or an array of them if the parameters are arrays."""
+
+    family: Family
+    parameters: Parameters
+
+    def __repr__(self) -> str:
+        pairs = zip(self.family.parameter_names, self.parameters, strict=True)
+        return f"{self.family.name}({', '.join(f'{n}={np.round(v, 6)}' for n, v in pairs)})"
+
+    def __getitem__(self, which: Any) -> Self:
+        return type(self)(self.family, [np.asarray(p)[which] for p in self.parameters])
+
+    def describe(self) -> list[str]:
+        """The parameters of each distribution as JSON, for a table; empty where there are none."""
+        names = self.family.parameter_names
+        return [
+            json.dumps(dict(zip(names, row, strict=True))) if np.isfinite(row).all() else ""
+            for row in np.column_stack(self.parameters).tolist()
+        ]
+
+    @classmethod
+    def from_descriptions(cls, family: str, descriptions: Iterable[str]) -> Self:
+        rows = [json.loads(description) for description in descriptions]
+        names = FAMILIES[family].parameter_names
+        return cls(FAMILIES[family], [np.array([row[name] for row in rows]) for name in names])
+
+    def sf(self, t: ArrayLike, cores: int = 1) -> np.ndarray:
+        return np.exp(-cores * self._hazard(t))
+
+    def cdf(self, t: ArrayLike, cores: int = 1) -> np.ndarray:
+        return -np.expm1(-cores * self._hazard(t))
+
+    def ppf(self, probability: ArrayLike, cores: int = 1) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            hazard = -np.log1p(-np.asarray(probability, float)) / cores
+        return self.family.time_at(hazard, self.parameters)
+
+    def mean(self, cores: int = 1, horizon: ArrayLike = np.inf) -> np.ndarray:
+        """E[Z_n], or with a horizon the restricted mean E[min(Z_n, horizon)]."""
+        limit = np.asarray(horizon, float)[..., None]
+        with np.errstate(over="ignore"):
+            edges = self.family.time_at(_HAZARDS / cores, self[..., None].parameters)
+            origin = np.minimum(self.ppf(0.0)[..., None], limit)
+            logs = np.log(np.clip(np.minimum(edges, limit) - origin, 1e-300, 1e300))
+            half_width = np.diff(logs)[..., None] / 2
+            elapsed = np.exp(logs[..., :-1, None] + half_width * (1 + _NODES))
+            survival = self[..., None, None].sf(origin[..., None] + elapsed, cores)
+        pieces = survival * elapsed * half_width * _WEIGHTS
+        return origin[..., 0] + np.exp(logs[..., 0]) + pieces.sum(axis=(-2, -1))
+
+    def speedup(self, cores: int) -> np.ndarray:
+        return self.mean() / self.mean(cores)
+
+    def _hazard(self, t: ArrayLike) -> np.ndarray:
+        return self.family.hazard(np.maximum(t, 0.0), self.parameters)

@@ -1,0 +1,66 @@
+"""What the runs say by themselves, with no family: the labels that forecasts are scored on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import polygamma
+
+from runcast.rtd.samples import Samples
+
+# With less chance than this of outlasting the cutoff, a mean is not marked as restricted.
+NEGLIGIBLE_MASS = 1e-4
+
+
+class Labels(NamedTuple):
+    """One entry per instance; missing where it has fewer runs than there are cores."""
+
+    mean: np.ndarray
+    horizon: np.ndarray  # infinite unless the mean is restricted
+    log10_variance: np.ndarray
+
+
+def survival_after(solved: np.ndarray, cores: int = 1) -> np.ndarray:
+    """P(Z_n > t) just after each of an instance's sorted runs.
+
+    For one core this is Kaplan-Meier. For complete runs it is C(N - i, n) / C(N, n), the unbiased
+    chance that n runs drawn without replacement are all slower than the i-th.
+    """
+    at_risk = np.arange(len(solved), 0, -1)
+    return np.cumprod(np.maximum(1 - solved * cores / at_risk, 0))
+
+
+def multiwalk_labels(samples: Samples, cores: int) -> Labels:
+    rows = [_label(times, solved, cores) for times, solved in samples]
+    mean, horizon, relative_variance = np.reshape(rows, (-1, 3)).T
+    # The variance of the logarithm of a gamma variable with that relative variance.
+    log_variance = polygamma(1, 1 / np.maximum(relative_variance, 1e-12))
+    return Labels(mean, horizon, log_variance / np.log(10) ** 2)
+
+
+def _label(times: np.ndarray, solved: np.ndarray, cores: int) -> tuple[float, float, float]:
+    informative = len(times) - cores + 1  # later on, fewer than n runs are at risk
+    if informative < 1:
+        return np.nan, np.inf, np.nan
+    survival = survival_after(solved, cores)[:informative]
+    areas = np.diff(times[:informative], prepend=0) * np.r_[1, survival[:-1]]
+    mean = areas.sum()
+    at_risk = len(times) - np.arange(informative)
+    # Greenwood's formula, for S^n.
+    influence = solved[:informative] * cores * (mean - np.cumsum(areas))
+    variance = np.sum(influence**2 / np.maximum(at_risk * (at_risk - 1), 1))
+    if solved.sum() > 1:
+        variance *= solved.sum() / (solved.sum() - 1)
+    horizon = times[informative - 1] if survival[-1] > NEGLIGIBLE_MASS else np.inf
+    return mean, horizon, variance / mean**2 if informative > 1 else np.nan
+
+
+def raced_means(
+    samples: Samples, cores: int, races: int, random: np.random.RandomState
+) -> np.ndarray:
+    """The mean of a few multi-walks replayed from the runs, with a timeout taken as its value."""
+    means = np.full(samples.size, np.nan)
+    for instance, (times, _) in enumerate(samples):
+        if len(times) >= cores:
+            finished_by = 1 - survival_after(np.ones(len(times)), cores)
+            means[instance] = times[np.searchsorted(finished_by, random.random(races))].mean()
+    return means

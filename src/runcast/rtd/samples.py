@@ -1,0 +1,93 @@
+"""The right-censored runtimes of many instances, laid out so that all are fitted at once."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Runs in order of instance (`owner`, from 0) and time, with solved runs first among ties.
+
+    Every instance has at least one run.
+    """
+
+    size: int
+    owner: np.ndarray
+    times: np.ndarray
+    solved: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        times: ArrayLike,
+        solved: ArrayLike = True,
+        owner: ArrayLike = 0,
+    ) -> Self:
+        """A time of 0 is below the clock's resolution, and is taken as half of that."""
+        spent, finished, owners = np.broadcast_arrays(
+            np.asarray(times, float), np.asarray(solved, bool), np.asarray(owner, np.intp)
+        )
+        spent = np.maximum(spent, spent[spent > 0].min(initial=1.0) / 2)
+        order = np.lexsort((~finished, spent, owners))
+        return cls(int(owners.max()) + 1, owners[order], spent[order], finished[order])
+
+    @classmethod
+    def of_rows(cls, times: np.ndarray, solved: np.ndarray) -> Self:
+        """One instance per row, of positive times with no ties between solved and censored."""
+        order = times.argsort(axis=1)
+        times, solved = (np.take_along_axis(array, order, 1).ravel() for array in (times, solved))
+        return cls(len(order), np.repeat(np.arange(len(order)), order.shape[1]), times, solved)
+
+    @functools.cached_property
+    def bounds(self) -> np.ndarray:
+        return np.searchsorted(self.owner, np.arange(self.size + 1))
+
+    @property
+    def runs(self) -> np.ndarray:
+        return np.diff(self.bounds)
+
+    @functools.cached_property
+    def solved_runs(self) -> np.ndarray:
+        return self.total(self.solved)
+
+    @functools.cached_property
+    def rank(self) -> np.ndarray:
+        """Each run's place among those of its instance, from 0."""
+        return np.arange(len(self.times)) - self.bounds[self.owner]
+
+    @functools.cached_property
+    def fastest(self) -> np.ndarray:
+        """The least time of a solved run; infinite without one."""
+        return np.minimum.reduceat(np.where(self.solved, self.times, np.inf), self.bounds[:-1])
+
+    @property
+    def longest(self) -> np.ndarray:
+        return self.times[self.bounds[1:] - 1]
+
+    @functools.cached_property
+    def censored(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Owner, time and count of the censored runs, of which most share one cutoff."""
+        owner, times = self.owner[~self.solved], self.times[~self.solved]
+        first = np.flatnonzero((np.diff(owner, prepend=-1) != 0) | (np.diff(times, prepend=0) != 0))
+        return owner[first], times[first], np.diff(first, append=len(times))
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self.bounds[:-1], dtype=float)
+
+    def solved_mean(self, values: np.ndarray) -> np.ndarray:
+        return self.total(np.where(self.solved, values, 0)) / np.maximum(self.solved_runs, 1)
+
+    def take(self, instances: np.ndarray) -> Self:
+        """Keep the instances that a mask selects."""
+        kept, renumbered = instances[self.owner], np.cumsum(instances) - 1
+        size = int(instances.sum())
+        return type(self)(size, renumbered[self.owner[kept]], self.times[kept], self.solved[kept])
+
+    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for start, end in zip(self.bounds[:-1], self.bounds[1:], strict=True):
+            yield self.times[start:end], self.solved[start:end]
