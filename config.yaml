@@ -1,0 +1,34 @@
+# The demo experiment: small versions of the SAT scenarios of Arbelaez et al. 2016.
+# docs/config.md lists every key. Paths are relative to the working folder.
+
+seed: 1  # every instance, run and fold derives from it
+
+instances:
+  sat3: {generator: random_ksat, k: 3, variables: 150, ratio: 4.2, count: 60}
+  sat5: {generator: random_ksat, k: 5, variables: 50, ratio: 20, count: 60}
+  small-world: {generator: small_world, vertices: 100, p: 0.0625, count: 40}
+  # mine: {files: "data/**/*.cnf"}
+
+# probsat, sparrow, g2wsat, walksat, saps and gsat need no entry.
+solvers:
+  # greedy: {builtin: probsat, cb: 2.3}
+  # minisat:
+  #   command: "minisat -rnd-init -rnd-seed={seed} {instance}"
+  #   solved: {exit_codes: [10, 20]}
+  #   steps: 'conflicts\s*:\s*(\d+)'
+
+# What a scenario does not say for itself.
+defaults:
+  runs: 200              # per instance; raising it makes only the new runs
+  cutoff: {steps: 1e6}   # and/or CPU seconds; raising it repeats only the censored runs
+  cores: [1, 10, 20, 30, 40]
+
+scenarios:
+  sat3-probsat:
+    instances: sat3
+    solver: probsat
+    # The paper's comparison of regressors. `paper` is Pace regression.
+    models: [paper, default, simple_linear, linear, gaussian_process, rbf_network]
+  sat3-sparrow: {instances: sat3, solver: sparrow}
+  sat5-probsat: {instances: sat5, solver: probsat}
+  sw-g2wsat: {instances: small-world, solver: g2wsat, cores: [1, 2, 4, 8, 16]}

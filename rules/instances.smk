@@ -1,0 +1,28 @@
+rule open_store:
+    """Only the README is declared, since Snakemake deletes outputs. Without it, runs are replanned."""
+    output:
+        STORE_README,
+    log:
+        LOGS + "/open_store.log",
+    localrule: True
+    conda:
+        ENV
+    script:
+        "../scripts/open_store.py"
+
+
+rule list_instances:
+    input:
+        STORE_README,
+        settings=settings("list_instances", "{instances}"),
+    output:
+        INSTANCES,
+    log:
+        LOGS + "/list_instances/{instances}.log",
+    conda:
+        ENV
+    threads: cores_here
+    resources:
+        **per_instance(minutes_each=0.1),
+    script:
+        "../scripts/list_instances.py"

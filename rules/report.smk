@@ -1,0 +1,25 @@
+rule write_report:
+    input:
+        expand(
+            "results/{scenario}/{table}.csv",
+            scenario=outline.scenarios,
+            table=[
+                "runs",
+                "failures",
+                "feature_groups",
+                "fits",
+                "predictions",
+                "forecasts",
+                "metrics",
+            ],
+        ),
+        settings=settings("write_report", "all"),
+    output:
+        "results/report.html",
+    log:
+        LOGS + "/write_report.log",
+    localrule: True
+    conda:
+        ENV
+    script:
+        "../scripts/write_report.py"

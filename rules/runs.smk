@@ -1,0 +1,138 @@
+# Solving goes in rounds: plan what the store lacks, let time-boxed workers make it, plan again.
+# The plan that finds nothing missing holds the scenario's tables. Runs themselves are never outputs.
+
+IDENTITY = WORK + "/solvers/{solver}.json"
+PLAN = WORK + "/runs/{scenario}/{round}/plan"
+RECEIPT = WORK + "/runs/{scenario}/{round}/{worker}.done"
+TRIAL = WORK + "/trials/{scenario}.csv"
+
+
+def plan_of(scenario, round):
+    return Path(checkpoints.plan_round.get(scenario=scenario, round=round).output[0])
+
+
+def workers_of(scenario, round):
+    return range(read_json(plan_of(scenario, round) / "round.json")["workers"])
+
+
+def before_round(wildcards):
+    name, round = wildcards.scenario, int(wildcards.round)
+    scenario = outline.scenarios[name]
+    needs = {"instances": INSTANCES.format(**scenario)}
+    if outline.solvers[scenario["solver"]]["external"]:
+        needs["identity"] = IDENTITY.format(**scenario)
+    if round == 0:
+        needs["turn"] = [ancient(f"results/{other}/runs.csv") for other in scenario["after"]]
+    else:
+        workers = workers_of(name, round - 1)
+        needs["previous"] = PLAN.format(scenario=name, round=round - 1)
+        needs["receipts"] = expand(RECEIPT, scenario=name, round=round - 1, worker=workers)
+    return needs
+
+
+def final_plan(wildcards):
+    round = 0
+    while workers_of(wildcards.scenario, round):
+        round += 1
+    return str(plan_of(wildcards.scenario, round))
+
+
+def worker_minutes(wildcards, input, attempt):
+    return outline.minutes(read_json(Path(input.plan, "round.json"))["minutes"], attempt)
+
+
+rule identify_solver:
+    input:
+        settings("identify_solver", "{solver}"),
+    output:
+        IDENTITY,
+    log:
+        LOGS + "/identify_solver/{solver}.log",
+    localrule: True
+    conda:
+        lambda wildcards: solver_environment(wildcards.solver)
+    params:
+        launch=lambda wildcards: launcher(wildcards.solver, "identify_solver"),
+    shell:
+        "{params.launch} {input:q} {output:q} {log:q}"
+
+
+checkpoint plan_round:
+    input:
+        unpack(before_round),
+        settings=settings("plan_round"),
+    output:
+        directory(PLAN),
+    log:
+        LOGS + "/plan_round/{scenario}/{round}.log",
+    localrule: True
+    conda:
+        ENV
+    resources:
+        # A resource, because a change in the number of cores is no reason to plan again.
+        at_once=lambda _: workflow.cores if workflow.local_exec else PILOT_WORKERS_ON_A_CLUSTER,
+    script:
+        "../scripts/plan_round.py"
+
+
+# A rule for each scenario, so that what it leaves unset falls to the profile's defaults.
+for number, (name, scenario) in enumerate(outline.scenarios.items(), 1):
+
+    rule:
+        name:
+            f"solve_{number}_" + name.translate(str.maketrans(".+=-", "____"))
+        input:
+            plan=lambda wildcards, name=name: str(plan_of(name, wildcards.round)),
+        output:
+            RECEIPT.replace("{scenario}", name),
+        log:
+            f"{LOGS}/solve/{name}/{{round}}-{{worker}}.log",
+        conda:
+            solver_environment(scenario["solver"])
+        resources:
+            **scenario["placement"],
+            mem_mb=lambda _, attempt, base=scenario["worker_mb"]: base + 2000 * (attempt - 1),
+            runtime=worker_minutes,
+        params:
+            launch=launcher(scenario["solver"], "solve"),
+        shell:
+            "{params.launch} {input.plan:q}/{wildcards.worker}.json {output:q} {log:q}"
+
+
+rule collect_runs:
+    input:
+        final_plan,
+    output:
+        **scenario_files("runs.csv", "failures.csv", "traces.csv"),
+    log:
+        LOGS + "/collect_runs/{scenario}.log",
+    localrule: True
+    conda:
+        ENV
+    shell:
+        "cp {input:q}/*.csv results/{wildcards.scenario:q}/ 2> {log:q}"
+
+
+rule try_solver:
+    input:
+        settings("try_solver"),
+    output:
+        TRIAL,
+    log:
+        LOGS + "/try_solver/{scenario}.log",
+    localrule: True
+    conda:
+        lambda wildcards: solver_environment(outline.scenarios[wildcards.scenario]["solver"])
+    params:
+        launch=lambda wildcards: launcher(
+            outline.scenarios[wildcards.scenario]["solver"], "try_solver"
+        ),
+    shell:
+        "{params.launch} {input:q} {output:q} {log:q}"
+
+
+rule try_solvers:
+    """What `runcast check` runs."""
+    input:
+        expand(TRIAL, scenario=outline.scenarios),
+        expand(IDENTITY, solver=[name for name, s in outline.solvers.items() if s["external"]]),

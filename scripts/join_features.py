@@ -1,0 +1,24 @@
+"""Writes features.csv, and feature_groups.csv with each feature's group and that group's cost."""
+
+from pathlib import Path
+
+from runcast.files import read_json
+from runcast.instances.features import Features, feature_table, join_groups
+from runcast.instances.foreign_features import read_feature_table, rows_for
+from runcast.tables import read_table, write_table
+from runcast.workflow.job import job
+
+with job(snakemake.input.settings, snakemake.log[0]) as settings:
+    names = list(read_table(Path(snakemake.input.instances)).instance)
+    tables, seconds = {}, {}
+    for source in map(Path, snakemake.input.sources):
+        features = {name: Features(*saved) for name, saved in read_json(source).items()}
+        tables[source.stem] = feature_table(features)
+        seconds[source.stem] = sum(one.seconds for one in features.values()) / len(features)
+    if settings["table"]:
+        path = Path(settings["table"])
+        tables["table"] = rows_for(read_feature_table(path), names, path)
+    joined, groups = join_groups(names, tables)
+    write_table(joined.reset_index(), Path(snakemake.output.features))
+    costs = groups.assign(group_seconds=groups.group.map(seconds))
+    write_table(costs, Path(snakemake.output.feature_groups))

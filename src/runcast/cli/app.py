@@ -1,0 +1,45 @@
+"""The `runcast` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from runcast.cli import experiment, instances, runs
+from runcast.errors import RuncastError
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"runcast {version('runcast')}")
+        raise typer.Exit
+
+
+@app.callback()
+def runcast(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Forecast how long a randomized solver takes, on one core or many."""
+
+
+app.command()(experiment.init)
+app.command(context_settings=PASSES_OPTIONS_ON)(experiment.check)
+app.command(context_settings=PASSES_OPTIONS_ON)(experiment.run)
+app.command()(experiment.status)
+app.command()(instances.solve)
+app.command()(instances.features)
+app.command()(runs.fit)
+
+
+def main() -> None:
+    try:
+        app(prog_name="runcast")
+    except (RuncastError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,76 @@
+"""Commands on instance files."""
+
+import math
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from runcast.cli.output import Format, FormatOption, SeedOption, emit, listed, resolve, whole_number
+from runcast.errors import RuncastError, unknown
+from runcast.registry import FEATURE_GROUPS, PROBLEMS, SOLVERS
+
+DEFAULT_MAX_STEPS = 10**8
+
+
+def solve(
+    file: Annotated[Path, typer.Argument(help="The instance.")],
+    solver: Annotated[str, typer.Option(help=f"One of {', '.join(SOLVERS)}.")] = "probsat",
+    runs: Annotated[int, typer.Option(min=1, max=10**6)] = 1,
+    seed: SeedOption = 1,
+    max_steps: Annotated[
+        int | None,
+        typer.Option(parser=whole_number, metavar="N", help="[default: 1e8, if no --max-seconds]"),
+    ] = None,
+    max_seconds: Annotated[float | None, typer.Option(min=1e-6, help="Of CPU time.")] = None,
+    parameters: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A solver's parameter.")
+    ] = None,
+    output: FormatOption = None,
+) -> None:
+    """Run a built-in solver on one instance, as the workflow would."""
+    from runcast.instances.naming import without_suffixes
+    from runcast.runs.direct import builtin_solver, run_directly
+    from runcast.runs.outcome import Cutoff
+    from runcast.runs.results import run_table
+
+    if max_seconds is not None and not math.isfinite(max_seconds):
+        raise RuncastError("--max-seconds must be a finite number")
+    steps = max_steps or (math.inf if max_seconds else DEFAULT_MAX_STEPS)
+    given = dict(parameter.partition("=")[::2] for parameter in parameters or [])
+    rows, interrupted = run_directly(
+        builtin_solver(solver, given),
+        PROBLEMS[SOLVERS[solver].problem].format.load()().load(file),
+        runs,
+        seed,
+        Cutoff(steps, max_seconds or math.inf),
+    )
+    table = run_table(rows.assign(instance=without_suffixes(file.name)), "steps")
+    emit(table.iloc[:, :5] if resolve(output) == Format.table else table, output)
+    if interrupted:
+        raise typer.Exit(130)
+
+
+def features(
+    files: Annotated[list[Path], typer.Argument(help="The instances.")],
+    groups: Annotated[
+        str | None, typer.Option(help=f"Of {', '.join(FEATURE_GROUPS)}.  [default: the problem's]")
+    ] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="Files to work on at once.")] = min(
+        os.cpu_count() or 1, 4
+    ),
+    output: FormatOption = None,
+) -> None:
+    """Compute the features of instances."""
+    from runcast.instances.features import default_groups, features_of_files
+    from runcast.instances.naming import name_files
+
+    chosen = default_groups(files[0]) if groups is None else listed(groups)
+    for group in set(chosen) - set(FEATURE_GROUPS):
+        raise RuncastError(unknown("feature group", group, FEATURE_GROUPS))
+    table = features_of_files(name_files(files), chosen, jobs)
+    if resolve(output) == Format.table:  # far too many columns for a terminal
+        emit(table.T.rename_axis(index="feature", columns=None).reset_index(), output)
+    else:
+        emit(table.reset_index(), output)

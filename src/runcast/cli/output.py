@@ -1,0 +1,78 @@
+"""Printing tables, and the options that several commands share."""
+
+import enum
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from runcast.errors import RuncastError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Format(enum.StrEnum):
+    csv = "csv"
+    json = "json"
+    table = "table"
+
+
+FormatOption = Annotated[
+    Format | None, typer.Option("--format", help="[default: table on a terminal, else csv]")
+]
+SeedOption = Annotated[int, typer.Option(help="The master seed.")]
+
+
+def resolve(chosen: Format | None) -> Format:
+    return chosen or (Format.table if sys.stdout.isatty() else Format.csv)
+
+
+def emit(table: "pd.DataFrame", chosen: Format | None) -> None:
+    from runcast.tables import to_csv
+
+    match resolve(chosen):
+        case Format.csv:
+            sys.stdout.write(to_csv(table))
+        case Format.json:
+            print(table.to_json(orient="records", double_precision=15))
+        case Format.table:
+            print_table(table)
+
+
+def print_table(table: "pd.DataFrame", file: Any = None) -> None:
+    import pandas as pd
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    def text(value: Any) -> str:
+        if isinstance(value, float) and not pd.isna(value):
+            return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
+        return "" if pd.isna(value) else "".join(c if c.isprintable() else "?" for c in str(value))
+
+    shown = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name, kind in table.dtypes.items():
+        shown.add_column(
+            text(name), justify="right" if pd.api.types.is_numeric_dtype(kind) else "left"
+        )
+    for row in table.itertuples(index=False):
+        shown.add_row(*map(text, row))
+    # Wider than any terminal, since a wrapped line loses less than a shortened number.
+    Console(file=file, width=10_000, markup=False, emoji=False, highlight=False).print(shown)
+
+
+def whole_number(text: str) -> int:
+    """Also in the form 1e9."""
+    try:
+        if (number := float(text)).is_integer() and 1 <= number <= 2**53:
+            return int(number)
+    except ValueError:
+        pass
+    raise typer.BadParameter(f"{text!r} is not a whole number of 1 or more")
+
+
+def listed(text: str) -> list[str]:
+    if not (items := text.replace(",", " ").split()):
+        raise RuncastError("an option that takes a list was left empty")
+    return list(dict.fromkeys(items))

@@ -1,0 +1,1 @@
+"""An experiment's config: its schema, its loading, and what it resolves to."""

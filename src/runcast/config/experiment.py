@@ -1,0 +1,227 @@
+"""A config with its defaults applied, its grids expanded and its references checked."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from runcast.config.load import Places, load_config
+from runcast.config.schema import Config, FileSet, Scenario, solver_variants
+from runcast.errors import RuncastError, unknown
+from runcast.instances.generator import Generator
+from runcast.instances.naming import find_instances, problem_of
+from runcast.models.named import make_regressor
+from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, REGRESSORS, SOLVERS
+from runcast.runs.command import ExternalSolver, placeholders
+from runcast.runs.identity import files_behind, named_files
+from runcast.runs.outcome import Cutoff
+from runcast.runs.request import Request
+from runcast.runs.store import finite_limits
+from runcast.settings import Key
+
+EXTERNAL_SECONDS = 3600.0  # where a scenario limits only steps
+MAX_RUNS_IN_A_SCENARIO = 50_000_000
+
+
+@dataclass(frozen=True)
+class InstanceSet:
+    name: str
+    problem: str
+    files: dict[str, Path]  # empty if generated
+    generator: Generator | None = None
+
+    @property
+    def count(self) -> int:
+        return self.generator.count if self.generator else len(self.files)
+
+
+@dataclass(frozen=True)
+class ResolvedScenario:
+    settings: Scenario
+    instances: InstanceSet
+    solver_name: str
+    request: Request
+    groups: list[str]
+    models: dict[str, dict[str, Any] | None]  # with the regressor, for all but `default`
+
+
+@dataclass(frozen=True)
+class Experiment:
+    config: Config
+    scenarios: dict[str, ResolvedScenario]
+
+
+def load_experiment(
+    paths: Sequence[Path], overrides: Mapping[str, Any] | None = None
+) -> Experiment:
+    config, places = load_config(paths, overrides)
+    return _Resolver(config, places).resolve()
+
+
+class _Resolver:
+    def __init__(self, config: Config, places: Places) -> None:
+        self.config, self.places = config, places
+        self.sets: dict[str, InstanceSet] = {}
+
+    @contextlib.contextmanager
+    def at(self, *key: str | int) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            raise self.places.error(key, str(error)) from None
+
+    def resolve(self) -> Experiment:
+        with self.at("store"):
+            if self.config.store.resolve().is_relative_to(Path("results").resolve()):
+                raise ValueError("keep the store outside results/, which is safe to delete")
+        scenarios: dict[str, ResolvedScenario] = {}
+        for name, own in self.config.scenarios.items():
+            given = {key: getattr(own, key) for key in own.model_fields_set}
+            for variant in self.expand(name, self.config.defaults.model_copy(update=given)):
+                if variant.request.scenario.lower() in map(str.lower, scenarios):
+                    text = f"a second scenario would be named {variant.request.scenario!r}"
+                    raise self.places.error(("scenarios", name), text)
+                scenarios[variant.request.scenario] = variant
+        return Experiment(self.config, scenarios)
+
+    def expand(self, name: str, scenario: Scenario) -> Iterator[ResolvedScenario]:
+        def key(field: str) -> Key:
+            inherited = field in self.config.defaults.model_fields_set
+            is_own = field in self.config.scenarios[name].model_fields_set or not inherited
+            return ("scenarios", name, field) if is_own else ("defaults", field)
+
+        for field in ("instances", "solver", "cutoff"):
+            if getattr(scenario, field) is None:
+                raise self.places.error(("scenarios", name), f"the key {field!r} is missing")
+        if scenario.instances not in self.config.instances:
+            text = unknown("instance set", str(scenario.instances), self.config.instances)
+            raise self.places.error(key("instances"), text)
+        instances = self.instance_set(str(scenario.instances))
+        with self.at(*key("runs")):
+            if scenario.runs * instances.count > MAX_RUNS_IN_A_SCENARIO:
+                raise ValueError(f"a scenario has at most {MAX_RUNS_IN_A_SCENARIO:,} runs")
+        with self.at(*key("features")):
+            groups = _groups(scenario, instances)
+        with self.at(*key("features_from")):
+            if scenario.features_from and not scenario.features_from.is_file():
+                raise ValueError(f"no such file: {scenario.features_from}")
+        with self.at(*key("features_command")):
+            if scenario.features_command:
+                named_files(scenario.features_command)
+        models = self.models(scenario, key("models"))
+        with self.at(*key("solver")):
+            variants = self.solver(str(scenario.solver), instances)
+        with self.at("solvers", str(scenario.solver)):
+            for solver in variants.values():
+                _check_installed(solver)
+        for suffix, solver in variants.items():
+            with self.at("scenarios", name):
+                request = self.request(name + suffix, scenario, solver, instances.problem)
+            solver_name = f"{scenario.solver}{suffix}"
+            yield ResolvedScenario(scenario, instances, solver_name, request, groups, models)
+
+    def instance_set(self, name: str) -> InstanceSet:
+        given = self.config.instances[name]
+        if not isinstance(given, FileSet):
+            return InstanceSet(name, GENERATORS[given.generator].problem, {}, given)
+        if name not in self.sets:
+            with self.at("instances", name, "files"):
+                files = find_instances(given.files)
+                examples = {given.problem or problem_of(path): path for path in files.values()}
+                if len(examples) > 1:
+                    listed = " and ".join(map(str, examples.values()))
+                    raise ValueError(
+                        f"{listed} differ in kind; narrow the pattern, or set `problem`"
+                    )
+            self.sets[name] = InstanceSet(name, next(iter(examples)), files)
+        return self.sets[name]
+
+    def solver(self, name: str, instances: InstanceSet) -> dict[str, dict[str, Any]]:
+        if name not in self.config.solvers and name not in SOLVERS:
+            raise ValueError(unknown("solver", name, [*self.config.solvers, *SOLVERS]))
+        variants = self.config.solvers.get(name) or solver_variants({"builtin": name})
+        if builtin := next(iter(variants.values())).get("builtin"):
+            _check_problem(builtin, SOLVERS[builtin].problem, instances)
+        return variants
+
+    def models(self, scenario: Scenario, key: Key) -> dict[str, dict[str, Any] | None]:
+        defined = self.config.regressors
+        for name in defined.keys() & {"paper", "default"}:
+            raise self.places.error(("regressors", name), "this name is taken; choose another")
+        models: dict[str, dict[str, Any] | None] = {}
+        for name in scenario.models or ["paper", "default", *defined]:
+            if name in defined or "." in name:
+                models[name] = (
+                    defined[name].model_dump(by_alias=True) if name in defined else {"class": name}
+                )
+                with self.at(*(("regressors", name) if name in defined else key)):
+                    make_regressor(models[name] or {}, seed=0)
+            elif name in ("default", *REGRESSORS):
+                models[name] = None if name == "default" else {"builtin": name}
+            else:
+                raise self.places.error(
+                    key, unknown("model", name, ["default", *REGRESSORS, *defined])
+                )
+        return models
+
+    def request(
+        self, name: str, scenario: Scenario, solver: dict[str, Any], problem: str
+    ) -> Request:
+        assert scenario.cutoff is not None
+        cutoff = Cutoff(scenario.cutoff.steps or math.inf, scenario.cutoff.seconds or math.inf)
+        counts_steps = "builtin" in solver or "steps" in solver
+        if scenario.measure == "steps" and not counts_steps:
+            raise ValueError("steps cannot be the measure, since the solver has no `steps` pattern")
+        if "command" in solver:
+            told_steps = "cutoff_steps" in placeholders(solver["command"])
+            if told_steps and scenario.cutoff.steps is None:
+                raise ValueError(
+                    "the solver's command has {cutoff_steps}, so the cutoff needs steps"
+                )
+            if scenario.cutoff.seconds is None and not (told_steps or counts_steps):
+                raise ValueError("the solver neither takes nor reports steps; cut off by seconds")
+            seconds = scenario.cutoff.seconds or EXTERNAL_SECONDS
+            wall_seconds = scenario.wall_seconds or 3 * seconds + 2
+            cutoff = Cutoff(cutoff.steps, seconds, wall_seconds, scenario.memory_mb)
+        if (scenario.cutoff.seconds or 0) >= 60 * self.config.cluster.wall_minutes:
+            raise ValueError("its cutoff does not fit into one job; raise cluster.wall_minutes")
+        return Request(
+            scenario=name,
+            store=self.config.store,
+            problem=problem,
+            solver=solver,
+            seed=self.config.seed,
+            runs=scenario.runs,
+            limits=finite_limits(cutoff),
+            measure=scenario.measure or ("steps" if counts_steps else "seconds"),
+            cpu_model=scenario.cpu_model,
+            pool_cpu_models=scenario.pool_cpu_models,
+        )
+
+
+def _check_installed(solver: dict[str, Any]) -> None:
+    """A solver with an environment of its own can only be looked for there, later."""
+    conda = solver.get("conda", "")
+    if conda.endswith((".yaml", ".yml")) and not Path(conda).is_file():
+        raise RuncastError(f"no such conda environment file: {conda}")
+    if "command" in solver and not (conda or solver.get("modules")):
+        files_behind(ExternalSolver(**solver))
+
+
+def _groups(scenario: Scenario, instances: InstanceSet) -> list[str]:
+    if scenario.features is None:
+        return list(PROBLEMS[instances.problem].default_groups)
+    for group in scenario.features:
+        _check_problem(group, FEATURE_GROUPS[group].problem, instances)
+    return scenario.features
+
+
+def _check_problem(name: str, problem: str, instances: InstanceSet) -> None:
+    if problem != instances.problem:
+        raise RuncastError(
+            f"{name} is for {problem} instances, and those of {instances.name!r} do not end in "
+            f"{' or '.join(PROBLEMS[problem].suffixes)}; if they are such, give the set "
+            f"`problem: {problem}`"
+        )

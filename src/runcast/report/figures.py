@@ -1,0 +1,158 @@
+"""The report's figures."""
+
+import base64
+import io
+from typing import Any
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
+
+from runcast.report.results import Results
+from runcast.rtd.distribution import Distribution
+from runcast.rtd.empirical import multiwalk_labels, survival_after
+
+STYLE: Any = {
+    "font.size": 10,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "svg.hashsalt": "runcast",
+}
+MODEL_COLOURS = ("#d55e00", "#0072b2")
+MEASURED, GUIDE = "#1b1b1b", "#9a9a9a"
+MOST_CORE_COUNTS = 6
+
+
+def draw_figures(results: Results) -> dict[str, list[str]]:
+    """Each figure as panels, so that a narrow page can stack them. A panel is a data URL."""
+    with matplotlib.rc_context(STYLE):
+        figures = {
+            "distributions": _distributions(results),
+            "means": [_means(results, model) for model in results.main_models],
+            "speedup": [_speedup(results)],
+        }
+        return {name: [_embed(p) for p in panels if p] for name, panels in figures.items()}
+
+
+def _embed(figure: Figure) -> str:
+    content = io.BytesIO()
+    figure.savefig(content, format="svg", dpi=200, metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(content.getvalue()).decode()}"
+
+
+def _panel(width: float, height: float, title: str, **labels: Any) -> tuple[Figure, Any]:
+    figure = Figure((width, height), layout="constrained")
+    axes = figure.add_subplot(xscale="log", **labels)
+    axes.set_title(title, parse_math=False)  # it may hold a user's text
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    return figure, axes
+
+
+def _colours(results: Results) -> dict[str, str]:
+    return dict(zip(reversed(results.main_models), reversed(MODEL_COLOURS), strict=False))
+
+
+def _distributions(results: Results) -> list[Any]:
+    """Instances are picked by how hard they are, not by how well they were forecast."""
+    if results.forecasts.empty:
+        return []
+    samples, runs = results.samples, list(results.samples)
+    order = np.argsort(samples.total(samples.times) / np.maximum(samples.solved_runs, 0.5))
+    picks = {
+        order[round(q * (len(order) - 1))]: word
+        for q, word in ((0.1, "Easy"), (0.9, "Hard"), (0.5, "Median"))
+    }
+    panels = []
+    for instance in sorted(picks, key=list(order).index):
+        name, (times, solved) = results.names[instance], runs[instance]
+        title = f"{picks[instance]}: {name if len(name) < 26 else '…' + name[-24:]}"
+        figure, axes = _panel(3.4, 2.9, title, xlabel=results.unit, ylabel="chance of being solved")
+        grid = np.geomspace(times[0] / 3, times[-1] * 3, 200)
+        reached = np.r_[0, 1 - survival_after(solved)]
+        axes.step(np.r_[grid[0], times], reached, where="post", color=MEASURED, label="actual")
+        for model, colour in _colours(results).items():
+            row = results.forecasts.query("model == @model and instance == @name")
+            forecast = Distribution.from_descriptions(row.family.iloc[0], row.parameters)
+            axes.plot(grid, forecast.cdf(grid), color=colour, label=model)
+        axes.set_ylim(0, 1.02)
+        if not panels:
+            axes.legend(loc="upper left")
+        panels.append(figure)
+    return panels
+
+
+def _means(results: Results, model: str) -> Figure | None:
+    labelled = results.predictions.dropna(subset="actual")
+    labelled = labelled[labelled.model.isin(results.main_models)]
+    if labelled.empty:
+        return None
+    values = labelled[["predicted", "actual"]].to_numpy()
+    limits = values.min() / 1.5, values.max() * 1.5
+    labels = {
+        "xlabel": f"predicted mean ({results.unit})",
+        "ylabel": f"actual mean ({results.unit})",
+    }
+    figure, axes = _panel(4.6, 4.3, model, yscale="log", xlim=limits, ylim=limits, **labels)
+    axes.yaxis.set_minor_formatter(NullFormatter())
+    axes.plot(limits, limits, color=GUIDE, linewidth=1, zorder=0)
+    counts = np.sort(labelled.cores.unique())
+    counts = counts[
+        np.unique(np.linspace(0, len(counts) - 1, MOST_CORE_COUNTS).round().astype(int))
+    ]
+    palette = matplotlib.colormaps["viridis"](np.linspace(0, 0.88, len(counts)))
+    for cores, colour in zip(counts, palette, strict=True):
+        points = labelled[(labelled.model == model) & (labelled.cores == cores)]
+        style = {"s": 14, "color": colour, "alpha": 0.75, "linewidths": 0, "rasterized": True}
+        whole, restricted = points[~points.restricted], points[points.restricted]
+        axes.scatter(whole.predicted, whole.actual, label=f"{cores:,}", **style)
+        axes.scatter(restricted.predicted, restricted.actual, marker="^", **style | {"s": 24})
+    axes.legend(title="cores", loc="upper left", handletextpad=0.1)
+    return figure
+
+
+def _speedup(results: Results) -> Figure | None:
+    """Over the instances whose sequential mean is known, and not only bounded."""
+    samples = results.samples
+    sequential = multiwalk_labels(samples, 1)
+    fits = results.fits[results.fits.chosen].set_index("instance").loc[results.names]
+    known = np.isinf(sequential.horizon) & fits.parameters.notna().to_numpy()
+    if not known.any():
+        return None
+    most = max(1024, results.predictions.cores.max() if len(results.predictions) else 0)
+    cores = np.unique(np.geomspace(1, most, 11).round().astype(int))
+    figure, axes = _panel(4.9, 3.6, "", yscale="log", xlabel="cores", ylabel="speed-up")
+    axes.yaxis.set_minor_formatter(NullFormatter())
+    axes.plot(cores, cores, color=GUIDE, linewidth=1, label="linear")
+
+    labelled = cores[cores <= max(1, samples.runs.min() // 3)]
+    actual = [(sequential.mean / multiwalk_labels(samples, n).mean)[known] for n in labelled]
+    low, median, high = np.quantile(actual, [0.25, 0.5, 0.75], axis=1)
+    spread = (median - low, high - median)
+    axes.errorbar(
+        labelled, median, spread, fmt="o", color=MEASURED, markersize=4, label="actual", zorder=3
+    )
+    fitted = _median_speedups(fits[known], cores)
+    axes.plot(cores, fitted, "--", color=MEASURED, linewidth=1, label="fitted to the runs")
+    for model, colour in _colours(results).items():
+        own = results.forecasts[results.forecasts.model == model].set_index("instance")
+        axes.plot(
+            cores, _median_speedups(own.loc[results.names[known]], cores), color=colour, label=model
+        )
+    axes.legend(loc="upper left")
+    return figure
+
+
+def _median_speedups(rows: pd.DataFrame, cores: np.ndarray) -> np.ndarray:
+    means = np.hstack(
+        [
+            [distribution.mean(n) for n in cores]
+            for family, group in rows.groupby("family")
+            for distribution in [Distribution.from_descriptions(family, group.parameters)]
+        ]
+    )
+    return np.median(means[0] / means, axis=1)

@@ -1,0 +1,92 @@
+"""One scenario's result tables, and the summaries of them that the page shows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from runcast.rtd.samples import Samples
+from runcast.runs.outcome import STATUSES
+from runcast.runs.tables import Runs
+from runcast.tables import read_table
+
+TABLES = ("failures", "feature_groups", "fits", "predictions", "forecasts", "metrics")
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    about: dict[str, Any]
+    runs: pd.DataFrame
+    names: pd.Index
+    samples: Samples
+    failures: pd.DataFrame
+    feature_groups: pd.DataFrame
+    fits: pd.DataFrame
+    predictions: pd.DataFrame
+    forecasts: pd.DataFrame
+    metrics: pd.DataFrame
+
+    @classmethod
+    def read(cls, folder: Path, about: dict[str, Any]) -> Self:
+        runs = read_table(
+            folder / "runs.csv", ["instance", "status", "steps", "seconds", "cpu_model"]
+        )
+        names, samples = Runs(runs.assign(time=runs[about["measure"]]), about["measure"]).samples()
+        return cls(about, runs, names, samples, *(read_table(folder / f"{t}.csv") for t in TABLES))
+
+    @property
+    def unit(self) -> str:
+        return str(self.about["measure"])
+
+    @property
+    def models(self) -> list[str]:
+        return list(self.metrics.model.unique())
+
+    @property
+    def main_models(self) -> list[str]:
+        """Those that the figures show."""
+        return [name for name in ("paper", "default") if name in self.models] or self.models[:2]
+
+    @property
+    def family(self) -> str:
+        return str(self.fits.family[self.fits.chosen].iloc[0])
+
+    @property
+    def status_counts(self) -> dict[str, int]:
+        return self.runs.status.value_counts().reindex(STATUSES, fill_value=0).to_dict()
+
+    @property
+    def never_solved(self) -> int:
+        return int(np.sum(self.samples.solved_runs == 0))
+
+    @property
+    def seed_seems_ignored(self) -> bool:
+        """Without steps, the only sign is that long runs of an instance all take the same time."""
+        solved = self.runs[(self.runs.status == "solved") & self.runs.steps.isna()]
+        seconds = solved.groupby("instance").seconds.agg(["count", "mean", "std"])
+        telling = seconds[(seconds["count"] >= 4) & (seconds["mean"] > 0.1)]
+        return bool(len(telling)) and bool((telling["std"] < 0.05 * telling["mean"]).all())
+
+    def scores(self, model: str) -> pd.DataFrame:
+        return self.metrics[self.metrics.model == model].set_index("cores")
+
+    def family_summary(self) -> pd.DataFrame:
+        """Over the instances that every family could be fitted to."""
+        fits = self.fits[
+            self.fits.groupby("instance").parameters.transform("count")
+            == self.fits.family.nunique()
+        ]
+        behind = fits.groupby("instance").tail_score.transform("max") - fits.tail_score
+        return (
+            fits.assign(behind=behind, wins=behind == 0)
+            .groupby("family", sort=False)
+            .agg(wins=("wins", "sum"), behind=("behind", "mean"), ks=("ks_distance", "median"))
+            .sort_values("behind")
+        )
+
+    def feature_costs(self) -> pd.DataFrame:
+        groups = self.feature_groups.groupby("group", sort=False).group_seconds
+        costs = groups.agg(features="size", seconds="first")
+        return costs.assign(share=costs.seconds / self.runs.seconds.mean())

@@ -1,0 +1,113 @@
+"""From config to the outline, in the Snakemake process that the user started."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from runcast.config.experiment import Experiment, ResolvedScenario, load_experiment
+from runcast.errors import RuncastError
+from runcast.files import DECOMPRESSORS, digest, stamp, write_json
+from runcast.registry import OTHER
+from runcast.workflow.outline import FROZEN, STATE, Outline
+from runcast.workflow.stages import feature_sources, stage_settings
+
+WORKER_MB = 1000
+MEMORY_PER_FILE_BYTE = 20
+
+
+def draft_outline(
+    config_files: Sequence[Path], overrides: Mapping[str, Any] | None, uses_conda: bool
+) -> Outline:
+    experiment = load_experiment(config_files or [Path("config.yaml")], overrides)
+    scenarios = experiment.scenarios
+    solvers = {s.solver_name: _environment(s.request.solver) for s in scenarios.values()}
+    for name, environment in solvers.items():
+        if environment["conda"] and not uses_conda:
+            raise RuncastError(f"the solver {name} has a conda environment; add --sdm conda")
+    return Outline(
+        store=str(experiment.config.store),
+        wall_minutes=experiment.config.cluster.wall_minutes,
+        settings=_write_settings(experiment),
+        instance_sets={
+            s.instances.name: {"count": s.instances.count, "mem_mb": _instance_memory(s)}
+            for s in scenarios.values()
+        },
+        solvers=solvers,
+        scenarios={name: _scenario(scenario, experiment) for name, scenario in scenarios.items()},
+    )
+
+
+def _write_settings(experiment: Experiment) -> dict[str, dict[str, str]]:
+    """A file that was not in force last time is written afresh, so that its job is out of date."""
+    last = Outline.frozen().settings if FROZEN.exists() else {}
+    files: dict[str, dict[str, str]] = {}
+    for script, jobs in stage_settings(experiment).items():
+        for scope, settings in jobs.items():
+            path = STATE / script / f"{digest([scope, settings])}.json"
+            if last.get(script, {}).get(scope) != str(path) or not path.exists():
+                write_json(path, settings)
+            files.setdefault(script, {})[scope] = str(path)
+    return files
+
+
+def _environment(solver: dict[str, Any]) -> dict[str, Any]:
+    conda = solver.get("conda")
+    return {
+        "external": "command" in solver,
+        # Snakemake would look for a relative path beside the rule, not beside the config.
+        "conda": str(Path(conda).absolute()) if conda and Path(conda).exists() else conda,
+        "modules": solver.get("modules", []),
+    }
+
+
+def _scenario(scenario: ResolvedScenario, experiment: Experiment) -> dict[str, Any]:
+    slurm, request = scenario.settings.slurm, scenario.request
+    placement = {
+        "slurm_partition": slurm.partition,
+        "slurm_account": slurm.account,
+        "constraint": slurm.constraint,
+    }
+    solver_mb = scenario.settings.memory_mb if request.is_external else 0
+    return {
+        "instances": scenario.instances.name,
+        "solver": scenario.solver_name,
+        "sources": list(feature_sources(scenario)),
+        "after": _sharing_runs_before(scenario, experiment),
+        "placement": {key: value for key, value in placement.items() if value},
+        "worker_mb": _instance_memory(scenario) + solver_mb,
+        "analysis_mb": 1000 + request.runs * scenario.instances.count // 2500,
+    }
+
+
+def _instance_memory(scenario: ResolvedScenario) -> int:
+    instances = scenario.instances
+    if instances.generator:
+        largest = instances.generator.file_bytes
+    elif instances.problem == OTHER:
+        largest = 0
+    else:  # text compresses about five-fold
+        largest = max(
+            (stamp(p) or [0])[0] * (5 if p.suffix.lower() in DECOMPRESSORS else 1)
+            for p in instances.files.values()
+        )
+    return WORKER_MB + MEMORY_PER_FILE_BYTE * largest // 2**20
+
+
+def _sharing_runs_before(scenario: ResolvedScenario, experiment: Experiment) -> list[str]:
+    """Scenarios that may ask for the same runs take turns, the one with the highest cutoff first."""
+
+    def turn(one: ResolvedScenario) -> tuple[list[float], str]:
+        return [-limit for limit in one.request.cutoff], one.request.scenario
+
+    def sources(one: ResolvedScenario) -> set[Any]:
+        if generator := one.instances.generator:
+            return {digest(generator.model_dump(exclude={"count"}))}
+        return set(one.instances.files.values())
+
+    return [
+        name
+        for name, other in experiment.scenarios.items()
+        if other.request.solver == scenario.request.solver
+        and turn(other) < turn(scenario)
+        and not sources(other).isdisjoint(sources(scenario))
+    ]
