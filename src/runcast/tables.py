@@ -52,7 +52,6 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame
         dtype=dict.fromkeys(TEXT_COLUMNS, "category"),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     for name in table.columns.intersection(TEXT_COLUMNS):
         table[name] = unescape(table[name]).astype(object)

@@ -47,7 +47,7 @@ def _label(times: np.ndarray, solved: np.ndarray, cores: int) -> tuple[float, fl
     at_risk = len(times) - np.arange(informative)
     # Greenwood's formula, for S^n.
     influence = solved[:informative] * cores * (mean - np.cumsum(areas))
-    variance = np.sum(influence**2 / np.maximum(at_risk * (at_risk - 1), 1))
+    variance = np.sum(influence**2 / np.maximum(at_risk * (at_risk - cores), 1))
     if solved.sum() > 1:
         variance *= solved.sum() / (solved.sum() - 1)
     horizon = times[informative - 1] if survival[-1] > NEGLIGIBLE_MASS else np.inf

@@ -14,7 +14,8 @@ from runcast.rtd.samples import Samples
 # The left tail decides a multi-walk, and plain likelihood hardly sees it. The tail score adds the
 # likelihood of the runs as if they had been cut off when these shares of them had finished.
 TAIL_SHARES = (0.25, 0.05)
-PENALTY_PER_PARAMETER = 2.0
+# What a parameter gains by chance. A shift acts on the left tail alone, which counts thrice.
+PENALTY, PENALTY_FOR_SHIFT = 2.0, 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,8 @@ def fit_families(samples: Samples, names: Iterable[str] = FAMILIES) -> dict[str,
     for name in dict.fromkeys(["exponential", *names]):
         distribution = fit_distribution(FAMILIES[name], samples)
         per_run = run_log_likelihoods(distribution[samples.owner], samples.times, samples.solved)
-        score = samples.total(per_run) - PENALTY_PER_PARAMETER * len(distribution.parameters)
+        penalties = (PENALTY_FOR_SHIFT if p == "shift" else PENALTY for p in FAMILIES[name].parameter_names)
+        score = samples.total(per_run) - sum(penalties)
         for share in TAIL_SHARES:
             last = np.ceil(share * samples.runs).astype(int) - 1
             cutoff = samples.times[samples.bounds[:-1] + last]

@@ -28,7 +28,7 @@ class CnfFormat(Format):
     def standard_copy(self, path: Path, instance: Formula) -> bytes | None:
         """Most solvers reject SATLIB's trailer, and few read every kind of compression."""
         content = read_bytes(path)
-        if not _STRICT_DIMACS.fullmatch(content):
+        if not _STRICT_DIMACS.fullmatch(content) or content.rstrip().endswith(b"\n0"):
             return format_dimacs(instance)
         return content if path.suffix.lower() in DECOMPRESSORS else None
 

@@ -1,0 +1,37 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# Tests run side by side, and spinning BLAS threads would starve each other.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+def skip_or_fail(reason):
+    """CI has everything, so there a skip would hide a fault."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        skip_or_fail(f"the reference data is not at {folder}")
+    return folder
+
+
+@pytest.fixture
+def program():
+    return lambda name: shutil.which(name) or skip_or_fail(f"{name} is not installed")
+
+
+@pytest.fixture
+def random():
+    import numpy as np
+
+    return np.random.RandomState(1)

@@ -1,0 +1,138 @@
+import io
+import json
+import re
+import shutil
+import tomllib
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from helpers import write_script
+from project import MOCK, RUNS
+
+from runcast.workflow.location import WORKFLOW
+
+LEADING_COLUMNS = {
+    "runs": "instance seed status steps seconds",
+    "features": "instance nvarsOrig",
+    "fits": "instance family parameters",
+    "predictions": "model instance fold cores predicted lower upper actual restricted",
+    "metrics": "model cores rmse cc spearman spearman_p instances",
+}
+
+
+def test_the_whole_chain_on_generated_instances(project):
+    generator = {"generator": "random_ksat", "k": 3, "variables": 30, "ratio": 4, "count": 8}
+    scenario = {"instances": "made", "solver": "probsat", "runs": 20, "cutoff": {"steps": "3e2"}}
+    project.config = {
+        "instances": {"made": generator},
+        "regressors": {"forest": {"class": "sklearn.ensemble.RandomForestRegressor", "n_estimators": 5}},
+        "scenarios": {"s": scenario},
+    }
+    project.run()
+    for name, columns in LEADING_COLUMNS.items():
+        assert list(project.table(name).columns[: len(columns.split())]) == columns.split()
+    metrics = project.table("metrics").set_index(["model", "cores"]).instances
+    assert metrics["forest"].to_dict() == {1: 8, 10: 8, 20: 8, 30: 0, 40: 0}
+    model = json.loads((project.folder / "results/s/model.json").read_text())
+    assert (model["format"], model["unit"]) == (1, "steps")
+    page = (project.folder / "results/report.html").read_text()
+    assert page.count('<img src="data:image/svg+xml') == 6
+    assert not re.search(r'(src|href)="(?!data:|#)|\bnan\b(?![\w+/=])', re.sub(r"base64,[^\"]*", "", page))
+
+    (path,) = project.folder.glob("store/instances/*/1.cnf.gz")
+    solved = project.run(str(path), "--runs", "20", "--max-steps", "300", command="solve")
+    same = ["seed", "status", "steps"]
+    assert pd.read_csv(io.StringIO(solved))[same].equals(project.table()[same][:20])
+
+    before = project.table()
+    shutil.rmtree(project.folder / "store")
+    generator["count"] = 9
+    project.run(RUNS, "--cores", "1")
+    assert project.table()[same][:160].equals(before[same])
+
+
+def test_an_unreadable_problem_with_foreign_features_crashes_and_hostile_names(project):
+    names = ["=cmd|' <img src=x onerror=alert(1)> $^$", "plain", "never", "NA"]
+    for size, name in enumerate(names, 1):
+        (project.folder / f"data/{name}.graph").write_text("x" * size)
+    rows = pd.DataFrame({"instance": [f"{name}.graph" for name in names], "size": range(4)})
+    rows.to_csv(project.folder / "features.csv", sep=";", index=False)
+    write_script(project.folder / "measure.sh", 'echo "size $(wc -c < "$1")"')
+    faults = "echo o 5; [[ $1 = *never* ]] && { echo flips: $3; exit 0; }\n(($2 % 5)) || { echo '<b>boom'; exit 1; }"
+    write_script(project.folder / "solver.sh", f"{faults}\n{MOCK}")
+    project.config["instances"]["mine"] = {"files": "data/*.graph"}
+    project.config["solvers"]["mock"]["trace"] = r"^o (\d+)"
+    project.scenario |= {"runs": 10, "features_from": "features.csv", "features_command": "./measure.sh {instance}"}
+    project.run()
+
+    features = project.table("features")
+    assert features.instance[0].startswith("'=cmd")
+    assert (features["size"] == features["size (table)"] + 1).all()
+    runs = project.table()
+    crashed = (runs.seed % 5 == 0) & (runs.instance != "never.graph")
+    assert (runs.status == "error").equals(crashed)
+    assert len(project.table("failures")) == crashed.sum() > 0
+    assert project.table("traces").quality.tolist() == [5] * 40
+    page = (project.folder / "results/report.html").read_text()
+    assert "&lt;b&gt;boom" in page
+    assert "<img src=x" not in page
+    assert "Instances that no run solved: 1" in page
+
+
+def test_check_and_status_cost_no_stored_runs(project):
+    def status():
+        return pd.read_csv(io.StringIO(project.run(command="status"))).iloc[0]
+
+    assert re.search(r"^s,18,[\d.e-]+,[\d.e-]+,1,trial", project.run(command="check"), re.M)
+    assert not project.stored()
+    project.run(RUNS)
+    project.scenario["runs"] = 10
+    counts, row = project.table().status.value_counts(), status()
+    assert row[["runs", "solved", "censored", "failed", "left"]].tolist() == [30, counts["solved"], counts["cutoff"], 0, 12]
+    assert row.cpu_hours_left == pytest.approx(row.cpu_hours_done * 12 / 18)
+    write_script(project.folder / "solver.sh", "echo usage; exit 2")
+    assert "exited with code 2" in project.run(command="check", fails=True)
+
+
+def test_a_users_config_replaces_the_demos(project):
+    project.save()
+    (project.folder / "config.yaml").rename(project.folder / "mine.yaml")
+    project.config = yaml.safe_load((WORKFLOW / "config.yaml").read_text())
+    output = project.run("--dry-run", "--configfile", "mine.yaml")
+    assert "results/s/" in output
+    assert "sat3" not in output
+
+
+def documented_recipes():
+    text = (WORKFLOW / "docs/solvers.md").read_text()
+    return yaml.safe_load(re.search(r"## Recipes.*?```yaml\n(.*?)```", text, re.S)[1])["solvers"]
+
+
+def test_the_documented_recipes_work_on_satlibs_layout(project, program):
+    names = ["minisat", "picosat", "cadical"]
+    for name in names:
+        program(name)
+    for path in project.folder.glob("data/*"):
+        path.write_text(path.read_text() + "%\n0\n")
+    project.config["solvers"] = documented_recipes()
+    project.config["scenarios"] = {name: project.scenario | {"solver": name, "cutoff": {"seconds": 9}} for name in names}
+    project.run(*(f"results/{name}/runs.csv" for name in names))
+    for name in names:
+        runs = project.table(scenario=name)
+        assert set(runs.status) == {"solved"}
+        assert runs.steps.nunique() > 3
+
+
+def test_the_environment_agrees_with_the_package():
+    *conda, pip = yaml.safe_load((WORKFLOW / "envs/runcast.yaml").read_text())["dependencies"]
+    listed = {name.replace("-base", "") for name in [*conda, *pip["pip"]]} - {"pip", "python=3.11"}
+    required = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]["dependencies"]
+    outside_jobs = ("snakemake", "typer", "rich", "pyyaml")
+    assert listed == {name for name in required if not name.startswith(outside_jobs)}
+
+
+def test_every_rule_that_runs_anything_names_its_environment():
+    text = "".join(path.read_text() for path in Path(WORKFLOW, "rules").glob("*.smk"))
+    assert len(re.findall(r"^ +conda:", text, re.M)) == len(re.findall(r"^ +(script|shell):", text, re.M))
