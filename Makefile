@@ -1,21 +1,44 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest
 
-.PHONY: demo install test lint
+.PHONY: demo install test test-workflow test-slurm test-conda test-install lint benchmark soak
+
 demo: install
-	$(BIN)/snakemake --cores all --quiet rules host reason
+	$(BIN)/snakemake --cores all --quiet host reason
 	@echo "The report is results/report.html"
 
 install: .venv/.installed
 
 test: install
-	$(BIN)/pytest -n 2
+	$(PYTEST) -n 2 --dist worksteal
+
+# Incremental work and faults, by running Snakemake many times.
+test-workflow: install
+	$(PYTEST) -n 2 --dist worksteal -m workflow
+
+# These two need root and the Debian packages that .ci/run installs; the second also conda.
+test-slurm: install
+	.ci/with_slurm $(PYTEST) -m slurm
+
+test-conda: install
+	.ci/with_slurm $(PYTEST) -m conda
+
+# From the built wheel and from a git URL of the last commit.
+test-install: install
+	$(PYTEST) -n 2 -m install
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/mypy
+
+benchmark: install
+	set -e; for name in solvers features fits workflow; do $(BIN)/python benchmarks/$$name.py; done
+
+soak: install
+	$(BIN)/python benchmarks/soak.py
 
 # uv gets an environment of its own, so that nothing is installed outside this folder.
 .tools/bin/uv:

@@ -37,8 +37,19 @@ class Project:
             "solved": {"exit_codes": [10]},
             "steps": r"flips: (\d+)",
         }
-        self.scenario = {"instances": "mine", "solver": "mock", "runs": 6, "cutoff": {"steps": 70}, "features": [], "cores": [1, 2]}
-        self.config = {"instances": {"mine": {"files": "data/*.cnf"}}, "solvers": {"mock": mock}, "scenarios": {"s": self.scenario}}
+        self.scenario = {
+            "instances": "mine",
+            "solver": "mock",
+            "runs": 6,
+            "cutoff": {"steps": 70},
+            "features": [],
+            "cores": [1, 2],
+        }
+        self.config = {
+            "instances": {"mine": {"files": "data/*.cnf"}},
+            "solvers": {"mock": mock},
+            "scenarios": {"s": self.scenario},
+        }
 
     def write_instance(self, name, seed):
         (self.folder / f"data/{name}.cnf").write_bytes(format_dimacs(random_formula(seed)))
@@ -84,7 +95,9 @@ class Project:
         """Every record, duplicates included, as (instance, seed)."""
         found = []
         for segment in self.folder.glob("store/runs/*/*.runs"):
-            for instance, seeds in re.findall(r'^\w+ (\w+) .*"seed":\[(.*?)\].*}$', segment.read_text(), re.M):
+            for instance, seeds in re.findall(
+                r'^\w+ (\w+) .*"seed":\[(.*?)\].*}$', segment.read_text(), re.M
+            ):
                 found += [(instance, seed) for seed in seeds.split(",")]
         return found
 

@@ -36,7 +36,15 @@ def test_solve_gives_rows_that_fit_reads(runcast, tmp_path):
     assert set(zip(runs.instance, runs.status, strict=True)) == {("a", "solved")}
     (tmp_path / "runs.csv").write_text(text)
     fitted = table(runcast("fit runs.csv --cores 1,8 --families exponential"))
-    assert list(fitted.columns[:7]) == ["instance", "cores", "family", "expected", "lower", "upper", "speedup"]
+    assert list(fitted.columns[:7]) == [
+        "instance",
+        "cores",
+        "family",
+        "expected",
+        "lower",
+        "upper",
+        "speedup",
+    ]
     assert fitted.expected.tolist() == pytest.approx([runs.steps.mean(), runs.steps.mean() / 8])
     assert set(fitted.unit) == {"steps"}
 

@@ -35,7 +35,11 @@ def load(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("cutoff:", "cutof:", "line 10: scenarios.one.cutof: unknown key 'cutof'; did you mean 'cutoff'"),
+        (
+            "cutoff:",
+            "cutof:",
+            "line 10: scenarios.one.cutof: unknown key 'cutof'; did you mean 'cutoff'",
+        ),
         ("scenarios:", "Scenarios:", "line 6: .*did you mean 'scenarios'"),
         ("ratio", "ration", "line 2: .*did you mean 'ratio'"),
         ("generator:", "generater:", "line 2: .*did you mean 'generator'"),

@@ -13,7 +13,13 @@ def touch(root, *names):
 
 def test_names_are_paths_below_the_fixed_part(tmp_path):
     touch(tmp_path, "a/r4.2.cnf.xz", "a/x10.CNF", "a/x9.cnf", "b/x9.cnf", "b/._x9.cnf", "b/r4.2")
-    assert list(find_instances([f"{tmp_path}/**/*"])) == ["a/r4.2", "a/x9", "a/x10", "b/r4.2", "b/x9"]
+    assert list(find_instances([f"{tmp_path}/**/*"])) == [
+        "a/r4.2",
+        "a/x9",
+        "a/x10",
+        "b/r4.2",
+        "b/x9",
+    ]
     assert list(find_instances([f"{tmp_path}/b/x*"])) == ["x9"]
 
 
@@ -22,7 +28,10 @@ def test_listed_files_are_told_apart_by_their_folders(tmp_path):
     assert (list(name_files(files)), list(name_files(files[:1]))) == (["a/x", "b/x"], ["x"])
 
 
-@pytest.mark.parametrize(("pattern", "message"), [("*", "both be named 'x'"), ("y*", "no file matches"), ("", "is a folder")])
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [("*", "both be named 'x'"), ("y*", "no file matches"), ("", "is a folder")],
+)
 def test_faults_are_named(tmp_path, pattern, message):
     touch(tmp_path, "x.cnf", "x.cnf.gz")
     with pytest.raises(RuncastError, match=message):
@@ -30,4 +39,8 @@ def test_faults_are_named(tmp_path, pattern, message):
 
 
 def test_the_suffix_tells_the_problem():
-    assert [problem_of(name) for name in ("a.CNF.gz", "a.gz", "a.cnf/b")] == ["sat", "other", "other"]
+    assert [problem_of(name) for name in ("a.CNF.gz", "a.gz", "a.cnf/b")] == [
+        "sat",
+        "other",
+        "other",
+    ]

@@ -59,8 +59,12 @@ def test_nothing_of_a_fold_reaches_its_own_forecasts(model, random):
     times = np.where(held_out[data.samples.owner], data.samples.times**3, data.samples.times)
     features = data.features.copy()
     features.iloc[others] *= 1000
-    altered = Dataset(features, Samples.of(times, True, data.samples.owner), data.identities, FAMILIES)
-    before, after = (predict(d, [model], [1]).set_index("instance").predicted for d in (data, altered))
+    altered = Dataset(
+        features, Samples.of(times, True, data.samples.owner), data.identities, FAMILIES
+    )
+    before, after = (
+        predict(d, [model], [1]).set_index("instance").predicted for d in (data, altered)
+    )
     assert after[f"i{first}"] == before[f"i{first}"]
     assert (after != before).sum() == 39
 
@@ -77,7 +81,9 @@ def test_default_sees_past_timeouts_and_paper_does_not(random):
     everything, horizon = np.ones(120, bool), np.full(120, np.inf)
     paper = PaperLearner(data, list(data.features), make_regressor({"builtin": "paper"}, 1))
     bias = [
-        np.median(learner.train(everything).forecast(data.features).summarise(1, horizon)[0] / truth)
+        np.median(
+            learner.train(everything).forecast(data.features).summarise(1, horizon)[0] / truth
+        )
         for learner in (DefaultLearner(data), paper)
     ]
     assert bias[0] == pytest.approx(1, abs=0.12)
@@ -98,13 +104,17 @@ def test_intervals_cover_nine_in_ten(random):
     assert 0.85 <= ((predictions.lower < truth) & (truth < predictions.upper)).mean() <= 0.97
 
 
-@pytest.mark.parametrize(("instances", "runs", "cutoff"), [(2, 1, np.inf), (5, 3, 1.0), (25, 2, 3000)])
+@pytest.mark.parametrize(
+    ("instances", "runs", "cutoff"), [(2, 1, np.inf), (5, 3, 1.0), (25, 2, 3000)]
+)
 @pytest.mark.parametrize("featureless", [False, True])
 def test_scant_and_ragged_data_still_give_forecasts(random, instances, runs, cutoff, featureless):
     data, _ = simulate(random, instances, runs, cutoff)
     features = data.features.assign(constant=1.0, absent=np.nan, twin=data.features.x0)
     features.iloc[0, :2] = np.nan, np.inf
-    data = Dataset(features.iloc[:, : 0 if featureless else None], data.samples, data.identities, FAMILIES)
+    data = Dataset(
+        features.iloc[:, : 0 if featureless else None], data.samples, data.identities, FAMILIES
+    )
     predictions = predict(data, ["default", *REGRESSORS])
     assert (np.isfinite(predictions.predicted) & (predictions.predicted > 0)).all()
     metrics = score_predictions(predictions, seed=1)
@@ -114,6 +124,8 @@ def test_scant_and_ragged_data_still_give_forecasts(random, instances, runs, cut
 def test_scores_are_on_log10():
     predicted, actual = [10, 100, 1000, 1e4], [100, 10, 1000, 1e4]
     table = pd.DataFrame({"predicted": predicted, "actual": actual, "actual_10_races": actual})
-    row = score_predictions(table.assign(model="m", cores=1, restricted=False, label_noise=0.5), 1).iloc[0]
+    row = score_predictions(
+        table.assign(model="m", cores=1, restricted=False, label_noise=0.5), 1
+    ).iloc[0]
     scores = row[["rmse", "cc", "spearman", "rmse_corrected", "cc_corrected"]].tolist()
     assert scores == pytest.approx([0.5**0.5, 0.8, 0.8, 0.5, 1 / 1.25**0.5])

@@ -51,7 +51,12 @@ def test_means_match_closed_forms(n):
 @pytest.mark.parametrize("n", CORES)
 @pytest.mark.parametrize(
     ("name", "a", "b"),
-    [("lognormal", 0, 0.05), ("lognormal", 0, 4), ("inverse_gaussian", 1, 0.01), ("inverse_gaussian", 1, 50)],
+    [
+        ("lognormal", 0, 0.05),
+        ("lognormal", 0, 4),
+        ("inverse_gaussian", 1, 0.01),
+        ("inverse_gaussian", 1, 50),
+    ],
 )
 def test_means_match_mpmath(name, a, b, n):
     def survival(t):
@@ -63,7 +68,9 @@ def test_means_match_mpmath(name, a, b, n):
     grid = np.r_[-70, -45, -30:-2:3, -2:2:0.2, 2:12:2] if b != 4 else np.r_[-70, -30:60:3]
     with mpmath.workdps(25):
         expected = mpmath.quad(
-            lambda x: survival(mpmath.exp(x)) ** n * mpmath.exp(x), list(grid), method="gauss-legendre"
+            lambda x: survival(mpmath.exp(x)) ** n * mpmath.exp(x),
+            list(grid),
+            method="gauss-legendre",
         )
     assert make(name, [a, b]).mean(n) == pytest.approx(float(expected), rel=1e-7, abs=0)
 
@@ -77,7 +84,9 @@ def test_multiwalks_match_simulated_races(name, random):
 
 
 @every_family
-@given(free=st.tuples(st.floats(-10, 25), st.floats(0, 1.5), st.floats(0, 8)), n=st.integers(1, 10**6))
+@given(
+    free=st.tuples(st.floats(-10, 25), st.floats(0, 1.5), st.floats(0, 8)), n=st.integers(1, 10**6)
+)
 def test_quantiles_invert_and_free_coordinates_scale(name, free, n):
     family = FAMILIES[name]
     free = np.array(free[: len(family.parameter_names)])

@@ -43,7 +43,9 @@ def test_a_cutoff_restricts_few_cores_but_not_many(random):
 def test_label_noise_is_estimated_truly(runs, cores, random):
     times = random.exponential(1, (1500, runs))
     labels = multiwalk_labels(Samples.of_rows(times, times > 0), cores)
-    assert labels.log10_variance.mean() ** 0.5 == pytest.approx(np.log10(labels.mean).std(), rel=0.1)
+    assert labels.log10_variance.mean() ** 0.5 == pytest.approx(
+        np.log10(labels.mean).std(), rel=0.1
+    )
 
 
 def test_ten_races_add_the_noise_of_a_gamma_variable(random):

@@ -6,7 +6,13 @@ from scipy import optimize, stats
 
 import runcast
 from runcast.rtd.families import FAMILIES
-from runcast.rtd.fitting import choose_family, fit_distribution, fit_families, fit_table, ks_distances
+from runcast.rtd.fitting import (
+    choose_family,
+    fit_distribution,
+    fit_families,
+    fit_table,
+    ks_distances,
+)
 from runcast.rtd.samples import Samples
 
 TRUTHS = {
@@ -39,7 +45,9 @@ def test_censored_fits_agree_with_lifelines(name, fitter, scale, random):
     theirs = fitter().fit(observed, solved)
     ours = fit_distribution(FAMILIES[name], Samples.of(scale * observed, solved))
     grid = np.array([0.3, 3, 20])
-    np.testing.assert_allclose(ours.sf(scale * grid), theirs.survival_function_at_times(grid), rtol=1e-3)
+    np.testing.assert_allclose(
+        ours.sf(scale * grid), theirs.survival_function_at_times(grid), rtol=1e-3
+    )
 
 
 @pytest.mark.parametrize("censored", [0, 0.4])
@@ -48,8 +56,14 @@ def test_no_optimiser_improves_on_the_fit(name, censored, random):
     samples = draw(TRUTHS[name], 1, 400, censored, random)
 
     def loss(p):
-        theirs = stats.invgauss(p[0] / p[1], scale=p[1]) if len(p) == 2 else stats.lognorm(p[1], p[2], np.exp(p[0]))
-        return -np.where(samples.solved, theirs.logpdf(samples.times), theirs.logsf(samples.times)).sum()
+        theirs = (
+            stats.invgauss(p[0] / p[1], scale=p[1])
+            if len(p) == 2
+            else stats.lognorm(p[1], p[2], np.exp(p[0]))
+        )
+        return -np.where(
+            samples.solved, theirs.logpdf(samples.times), theirs.logsf(samples.times)
+        ).sum()
 
     fit = fit_families(samples, [name])[name]
     ours = np.ravel(fit.distribution.parameters)
@@ -85,7 +99,13 @@ def test_ks_distance_agrees_with_scipy(random):
 
 @pytest.mark.parametrize(
     ("times", "solved"),
-    [([0] * 6, [1] * 6), ([7] * 6, [1] * 6), ([0, 0, 1, 3, 9], [1] * 5), ([7, 7, 7, 9, 9], [1, 1, 1, 0, 0]), ([0, 1, 5, 6, 9], [0, 0, 1, 1, 1])],
+    [
+        ([0] * 6, [1] * 6),
+        ([7] * 6, [1] * 6),
+        ([0, 0, 1, 3, 9], [1] * 5),
+        ([7, 7, 7, 9, 9], [1, 1, 1, 0, 0]),
+        ([0, 1, 5, 6, 9], [0, 0, 1, 1, 1]),
+    ],
 )
 def test_awkward_runs_give_finite_fits(times, solved):
     table = fit_table(pd.Index(["a"]), Samples.of(times, solved), list(FAMILIES))
@@ -94,16 +114,24 @@ def test_awkward_runs_give_finite_fits(times, solved):
 
 
 def test_an_instance_that_never_solved_is_a_lower_bound():
-    runs = pd.DataFrame({"instance": [*"aaabbb"], "runtime": [1, 2, 3, 9, 9, 9], "solved": [1, 1, 1, 0, 0, 0]})
+    runs = pd.DataFrame(
+        {"instance": [*"aaabbb"], "runtime": [1, 2, 3, 9, 9, 9], "solved": [1, 1, 1, 0, 0, 0]}
+    )
     easy, hard = runcast.fit(runs, cores=1).itertuples()
     assert (easy.expected, easy.lower_bound) == (pytest.approx(2), False)
-    assert (hard.lower, hard.upper, hard.lower_bound) == (pytest.approx(27 / np.log(20)), np.inf, True)
+    assert (hard.lower, hard.upper, hard.lower_bound) == (
+        pytest.approx(27 / np.log(20)),
+        np.inf,
+        True,
+    )
 
 
 @pytest.mark.parametrize("name", ["exponential", "shifted_exponential", "lognormal"])
 def test_intervals_cover_the_truth(name, random):
     samples = draw(TRUTHS[name], 150, 60, 0.2, random)
-    runs = pd.DataFrame({"instance": samples.owner, "runtime": samples.times, "solved": samples.solved})
+    runs = pd.DataFrame(
+        {"instance": samples.owner, "runtime": samples.times, "solved": samples.solved}
+    )
     fitted = runcast.fit(runs, cores=8, families=name)
     truth = TRUTHS[name].rvs((100_000, 8), random_state=random).min(axis=1).mean()
     assert 0.82 <= ((fitted.lower < truth) & (truth < fitted.upper)).mean() <= 0.97

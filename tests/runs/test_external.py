@@ -79,11 +79,15 @@ def test_a_full_disk_is_not_blamed_on_the_solver(run):
 
 
 def test_file_names_and_parameters_stay_single_arguments(run, tmp_path):
-    name, value = "it's \"a\" $(touch pwned) {seed} -x.cnf", "a b; touch pwned"
+    name, value = 'it\'s "a" $(touch pwned) {seed} -x.cnf', "a b; touch pwned"
     extra = ["--p={p}", "{cutoff_steps}", "{cutoff_seconds}", "{{x}}"]
     run('printf "%s\\n" "$@" > args; exit 10', name=name, extra=extra, parameters={"p": value})
     instance, seed, scratch, *rest = Path("args").read_text().splitlines()
-    assert (instance, seed, rest) == (str(tmp_path / name), "7", [f"--p={value}", "1000", "20", "{x}"])
+    assert (instance, seed, rest) == (
+        str(tmp_path / name),
+        "7",
+        [f"--p={value}", "1000", "20", "{x}"],
+    )
     assert not Path("pwned").exists()
     assert not Path(scratch).parent.exists()
 
@@ -93,13 +97,17 @@ def test_other_braces_are_left_alone():
 
 
 def test_cpu_time_counts_children_and_orphans_but_not_sleep(run):
-    outcome = run(f"{BURN}\n( (setsid {BURN}; touch done) & )\nuntil [ -e done ]; do sleep 0.2; done; exit 10")
+    outcome = run(
+        f"{BURN}\n( (setsid {BURN}; touch done) & )\nuntil [ -e done ]; do sleep 0.2; done; exit 10"
+    )
     assert 0.6 <= outcome.seconds < 0.9
     sleeper = run("sleep 0.3; exit 10")
     assert sleeper.seconds < 0.1 < 0.3 <= sleeper.wall_seconds
 
 
-SPAWN = "(setsid bash -c 'trap \"\" INT TERM; echo $$ > pid; while :; do :; done' &); until [ -s pid ]; do sleep 0.01; done\n"
+SPAWN = """(setsid bash -c 'trap "" INT TERM; echo $$ > pid; while :; do :; done' &)
+until [ -s pid ]; do sleep 0.01; done
+"""
 
 
 @pytest.mark.parametrize(
@@ -125,11 +133,15 @@ def test_nothing_outlives_the_worker(tmp_path, number):
     )
     (scratch := tmp_path / "scratch").mkdir()
     environment = os.environ | {"TMPDIR": str(scratch)}
-    worker = subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, env=environment, start_new_session=True)
+    worker = subprocess.Popen(
+        [sys.executable, "-c", code], cwd=tmp_path, env=environment, start_new_session=True
+    )
     wait_until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
     os.killpg(worker.pid, number)
     worker.wait()
-    wait_until(lambda: not is_running((tmp_path / "pid").read_text()) and not any(scratch.iterdir()), 10)
+    wait_until(
+        lambda: not is_running((tmp_path / "pid").read_text()) and not any(scratch.iterdir()), 10
+    )
 
 
 def test_a_stopped_solver_may_still_report_its_steps_but_not_a_solution(run):
@@ -145,7 +157,10 @@ def test_memory_is_that_of_the_whole_tree(run):
 
 
 def test_traces_take_their_times_from_the_output_or_from_the_clock(run):
-    stated = run("echo at 5 0.5 best -3.5; exit 10", trace=r"at (?P<steps>\d+) (?P<seconds>\S+) best (?P<quality>\S+)")
+    stated = run(
+        "echo at 5 0.5 best -3.5; exit 10",
+        trace=r"at (?P<steps>\d+) (?P<seconds>\S+) best (?P<quality>\S+)",
+    )
     assert stated.trace == [(5, 0.5, -3.5)]
     first, second = run(f"echo o 9; {BURN}; echo o 4; exit 10", trace=r"^o (\d+)").trace
     assert (first[2], second[2]) == (9, 4)
@@ -161,8 +176,14 @@ def test_a_program_that_cannot_start_is_an_error(tmp_path):
 
 def test_identity_follows_content_and_not_times(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    files = [write_script(tmp_path / name, "") for name in ("solver", "script", "options", "library")]
-    solver = {"command": "./solver script --in=options {instance} {seed}", "solved": {"exit_codes": [0]}, "depends_on": "lib*"}
+    files = [
+        write_script(tmp_path / name, "") for name in ("solver", "script", "options", "library")
+    ]
+    solver = {
+        "command": "./solver script --in=options {instance} {seed}",
+        "solved": {"exit_codes": [0]},
+        "depends_on": "lib*",
+    }
     pinned = identify(solver | {"version": 2}).identity
     for file in files:
         before = identify(solver)

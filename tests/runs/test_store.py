@@ -101,7 +101,11 @@ def test_a_full_disk_is_an_error_and_not_a_silent_loss(tmp_path):
 def test_a_store_of_format_1_opens_whole(tmp_path):
     """The fixture stands for what users hold. Never regenerate it."""
     shutil.copytree(Path(__file__).parents[1] / "fixtures/store-1", tmp_path, dirs_exist_ok=True)
-    expected = [("solved", 12, 0.5), ("cutoff", 99, 4.0), ("error", pytest.approx(math.nan, nan_ok=True), 0.25)]
+    expected = [
+        ("solved", 12, 0.5),
+        ("cutoff", 99, 4.0),
+        ("error", pytest.approx(math.nan, nan_ok=True), 0.25),
+    ]
     assert read(tmp_path, Cutoff(99), runs=3) == expected
     merged = merge_runs(request(tmp_path, Cutoff(99), 3), IDENTITY, MANIFEST)
     assert (merged.outputs, merged.traces) == ({2: "boom"}, {0: [[3, 0.1, 7.0]]})
@@ -143,10 +147,15 @@ def test_more_runs_only_append_seeds_and_probes_use_none_of_them(master, count):
 def planned(folder, runs, cutoff, **scheduling):
     wanted = request(folder, cutoff, runs)
     table = merge_runs(wanted, IDENTITY, MANIFEST).runs
-    return plan_round(table, wanted, Identified(IDENTITY, {}), {"aa": folder}, Scheduling(**scheduling), 2)
+    return plan_round(
+        table, wanted, Identified(IDENTITY, {}), {"aa": folder}, Scheduling(**scheduling), 2
+    )
 
 
-@pytest.mark.parametrize(("seconds_each", "runs", "workers"), [(1e-4, 1000, 1), (0.1, 1000, 2), (36, 1000, 25), (360, 109, 25)])
+@pytest.mark.parametrize(
+    ("seconds_each", "runs", "workers"),
+    [(1e-4, 1000, 1), (0.1, 1000, 2), (36, 1000, 25), (360, 109, 25)],
+)
 def test_jobs_follow_cpu_time_and_not_the_number_of_runs(tmp_path, seconds_each, runs, workers):
     record(tmp_path, Cutoff(99), *[("solved", 50, seconds_each)] * 10)
     tasks = planned(tmp_path, runs, Cutoff(99)).tasks

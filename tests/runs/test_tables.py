@@ -41,7 +41,9 @@ def test_tables_as_people_save_them_read_alike(tmp_path, text):
 
 def test_compressed_files_and_data_frames_read_alike(tmp_path):
     (path := tmp_path / "runs.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
-    frame = pd.DataFrame({"instance": ["007", "NA"], "runtime": [1234.5, 0.25], "solved": [True, False]})
+    frame = pd.DataFrame(
+        {"instance": ["007", "NA"], "runtime": [1234.5, 0.25], "solved": [True, False]}
+    )
     for source in (path, frame, frame.set_index("instance")):
         assert read_runs(source).table.to_numpy().tolist() == EXPECTED
 

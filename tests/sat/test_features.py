@@ -85,7 +85,9 @@ def test_probes_of_unit_clauses_follow_the_closed_form(name, probe):
     assert features[f"{name}_BestSolution_Mean"] == 0
     assert features[f"{name}_BestAvgImprovement_Mean"] == 1
     assert features[f"{name}_FirstLocalMinStep_Mean"] == pytest.approx(21, abs=0.3)
-    assert features[f"{name}_FirstLocalMinStep_CoeffVariance"] == pytest.approx(10**0.5 / 21, rel=0.06)
+    assert features[f"{name}_FirstLocalMinStep_CoeffVariance"] == pytest.approx(
+        10**0.5 / 21, rel=0.06
+    )
 
 
 def test_a_dive_through_equivalences_reaches_every_variable():

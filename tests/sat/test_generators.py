@@ -47,9 +47,13 @@ def test_a_filter_that_nothing_passes_says_so(random):
         generator.generate(random)
 
 
-@pytest.mark.parametrize(("power", "least", "most"), [(1, 175, 193), (3, 44, 48), (5, 11, 12), (8, 1, 1)])
+@pytest.mark.parametrize(
+    ("power", "least", "most"), [(1, 175, 193), (3, 44, 48), (5, 11, 12), (8, 1, 1)]
+)
 def test_small_worlds_have_as_many_new_edges_as_satlibs(random, power, least, most):
-    formula = parse_dimacs(SmallWorld(generator="small_world", count=1, p=2**-power).generate(random))
+    formula = parse_dimacs(
+        SmallWorld(generator="small_world", count=1, p=2**-power).generate(random)
+    )
     edges = edges_of(formula)
     assert (formula.variables, formula.clauses, len(set(edges))) == (500, 3100, 400)
     assert least <= sum(4 < v - u < 96 for u, v in edges) <= most

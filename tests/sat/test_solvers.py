@@ -92,7 +92,14 @@ def test_a_run_depends_on_its_seed_alone(name):
     assert np.array_equal(whole.walk.registers[:3], sliced.walk.registers[:3])
 
 
-GOLDEN = {'probsat': (1, [4860, 3987, 934]), 'sparrow': (1, [1670, 1323, 755]), 'g2wsat': (1, [2577, 1547, 540]), 'walksat': (1, [4070, 2226, 580]), 'saps': (1, [2213, 893, 538]), 'gsat': (1, [24758, 70177, 45197])}
+GOLDEN = {
+    "probsat": (1, [4860, 3987, 934]),
+    "sparrow": (1, [1670, 1323, 755]),
+    "g2wsat": (1, [2577, 1547, 540]),
+    "walksat": (1, [4070, 2226, 580]),
+    "saps": (1, [2213, 893, 538]),
+    "gsat": (1, [24758, 70177, 45197]),
+}
 
 
 @every_solver

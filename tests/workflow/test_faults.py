@@ -6,6 +6,8 @@ import pytest
 from helpers import wait_until, write_script
 from project import MOCK, RUNS, kill_everything
 
+pytestmark = pytest.mark.workflow
+
 
 def interrupt(project, how):
     """Stop the workflow once some runs are stored, and check that the same command carries on."""
@@ -77,7 +79,9 @@ def test_time_boxed_workers_finish_over_several_rounds(project):
 
 def test_a_scenario_that_mostly_crashes_stops_early_until_it_is_mended(project):
     project.scenario["runs"] = 100
-    write_script(project.folder / "solver.sh", f"[ -e licence ] || {{ echo no licence; exit 1; }}\n{MOCK}")
+    write_script(
+        project.folder / "solver.sh", f"[ -e licence ] || {{ echo no licence; exit 1; }}\n{MOCK}"
+    )
     output = project.run(RUNS, "--cores", "1", fails=True)
     assert "10 of 10 runs crashed" in output
     assert "no licence" in output

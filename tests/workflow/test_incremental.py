@@ -1,11 +1,13 @@
 import os
 import shutil
 
+import pytest
+from helpers import write_script
 from project import MOCK, RUNS
 
-from helpers import write_script
 from runcast.workflow.location import PACKAGE, WORKFLOW
 
+pytestmark = pytest.mark.workflow
 MODELS = {"fit_distributions", "cross_validate", "train_model", "write_report"}
 
 
@@ -33,7 +35,9 @@ def test_changed_content_is_run_again_whatever_its_date(project):
         os.utime(project.folder / path, (1e9, 1e9))
 
     program = write_script(project.folder / "shell", 'exec bash "$@"')
-    project.config["solvers"]["mock"]["command"] = "./shell solver.sh {instance} {seed} {cutoff_steps}"
+    project.config["solvers"]["mock"]["command"] = (
+        "./shell solver.sh {instance} {seed} {cutoff_steps}"
+    )
     project.run(RUNS)
     project.write_instance("i0", 9)
     backdate("data/i0.cnf")
@@ -53,7 +57,9 @@ def test_what_is_no_part_of_a_run_costs_none(project, tmp_path):
         package = tmp_path / name / "runcast"
         shutil.copytree(PACKAGE, package, copy_function=shutil.copy)
         for part in ("rules", "scripts", "envs", "profiles"):
-            shutil.copytree(WORKFLOW / part, package / "_workflow" / part, copy_function=shutil.copy)
+            shutil.copytree(
+                WORKFLOW / part, package / "_workflow" / part, copy_function=shutil.copy
+            )
         shutil.copy(WORKFLOW / "Snakefile", package / "_workflow")
         project.environment["PYTHONPATH"] = str(package.parent)
         return package
@@ -74,7 +80,10 @@ def test_what_is_no_part_of_a_run_costs_none(project, tmp_path):
     project.scenario |= {"cores": [1, 3], "families": ["weibull"], "models": ["default"]}
     assert project.runs_made() == 0
     assert project.jobs_run() == MODELS
-    assert project.table("metrics")[["model", "cores"]].to_numpy().tolist() == [["default", 1], ["default", 3]]
+    assert project.table("metrics")[["model", "cores"]].to_numpy().tolist() == [
+        ["default", 1],
+        ["default", 3],
+    ]
 
     assert project.runs_made(RUNS, "--forceall") == 0
     install("second")

@@ -27,7 +27,9 @@ def test_the_whole_chain_on_generated_instances(project):
     scenario = {"instances": "made", "solver": "probsat", "runs": 20, "cutoff": {"steps": "3e2"}}
     project.config = {
         "instances": {"made": generator},
-        "regressors": {"forest": {"class": "sklearn.ensemble.RandomForestRegressor", "n_estimators": 5}},
+        "regressors": {
+            "forest": {"class": "sklearn.ensemble.RandomForestRegressor", "n_estimators": 5}
+        },
         "scenarios": {"s": scenario},
     }
     project.run()
@@ -39,7 +41,9 @@ def test_the_whole_chain_on_generated_instances(project):
     assert (model["format"], model["unit"]) == (1, "steps")
     page = (project.folder / "results/report.html").read_text()
     assert page.count('<img src="data:image/svg+xml') == 6
-    assert not re.search(r'(src|href)="(?!data:|#)|\bnan\b(?![\w+/=])', re.sub(r"base64,[^\"]*", "", page))
+    assert not re.search(
+        r'(src|href)="(?!data:|#)|\bnan\b(?![\w+/=])', re.sub(r"base64,[^\"]*", "", page)
+    )
 
     (path,) = project.folder.glob("store/instances/*/1.cnf.gz")
     solved = project.run(str(path), "--runs", "20", "--max-steps", "300", command="solve")
@@ -60,11 +64,16 @@ def test_an_unreadable_problem_with_foreign_features_crashes_and_hostile_names(p
     rows = pd.DataFrame({"instance": [f"{name}.graph" for name in names], "size": range(4)})
     rows.to_csv(project.folder / "features.csv", sep=";", index=False)
     write_script(project.folder / "measure.sh", 'echo "size $(wc -c < "$1")"')
-    faults = "echo o 5; [[ $1 = *never* ]] && { echo flips: $3; exit 0; }\n(($2 % 5)) || { echo '<b>boom'; exit 1; }"
+    faults = """echo o 5; [[ $1 = *never* ]] && { echo flips: $3; exit 0; }
+        (($2 % 5)) || { echo '<b>boom'; exit 1; }"""
     write_script(project.folder / "solver.sh", f"{faults}\n{MOCK}")
     project.config["instances"]["mine"] = {"files": "data/*.graph"}
     project.config["solvers"]["mock"]["trace"] = r"^o (\d+)"
-    project.scenario |= {"runs": 10, "features_from": "features.csv", "features_command": "./measure.sh {instance}"}
+    project.scenario |= {
+        "runs": 10,
+        "features_from": "features.csv",
+        "features_command": "./measure.sh {instance}",
+    }
     project.run()
 
     features = project.table("features")
@@ -81,6 +90,7 @@ def test_an_unreadable_problem_with_foreign_features_crashes_and_hostile_names(p
     assert "Instances that no run solved: 1" in page
 
 
+@pytest.mark.workflow
 def test_check_and_status_cost_no_stored_runs(project):
     def status():
         return pd.read_csv(io.StringIO(project.run(command="status"))).iloc[0]
@@ -90,7 +100,13 @@ def test_check_and_status_cost_no_stored_runs(project):
     project.run(RUNS)
     project.scenario["runs"] = 10
     counts, row = project.table().status.value_counts(), status()
-    assert row[["runs", "solved", "censored", "failed", "left"]].tolist() == [30, counts["solved"], counts["cutoff"], 0, 12]
+    assert row[["runs", "solved", "censored", "failed", "left"]].tolist() == [
+        30,
+        counts["solved"],
+        counts["cutoff"],
+        0,
+        12,
+    ]
     assert row.cpu_hours_left == pytest.approx(row.cpu_hours_done * 12 / 18)
     write_script(project.folder / "solver.sh", "echo usage; exit 2")
     assert "exited with code 2" in project.run(command="check", fails=True)
@@ -110,6 +126,7 @@ def documented_recipes():
     return yaml.safe_load(re.search(r"## Recipes.*?```yaml\n(.*?)```", text, re.S)[1])["solvers"]
 
 
+@pytest.mark.workflow
 def test_the_documented_recipes_work_on_satlibs_layout(project, program):
     names = ["minisat", "picosat", "cadical"]
     for name in names:
@@ -117,7 +134,9 @@ def test_the_documented_recipes_work_on_satlibs_layout(project, program):
     for path in project.folder.glob("data/*"):
         path.write_text(path.read_text() + "%\n0\n")
     project.config["solvers"] = documented_recipes()
-    project.config["scenarios"] = {name: project.scenario | {"solver": name, "cutoff": {"seconds": 9}} for name in names}
+    project.config["scenarios"] = {
+        name: project.scenario | {"solver": name, "cutoff": {"seconds": 9}} for name in names
+    }
     project.run(*(f"results/{name}/runs.csv" for name in names))
     for name in names:
         runs = project.table(scenario=name)
@@ -135,4 +154,6 @@ def test_the_environment_agrees_with_the_package():
 
 def test_every_rule_that_runs_anything_names_its_environment():
     text = "".join(path.read_text() for path in Path(WORKFLOW, "rules").glob("*.smk"))
-    assert len(re.findall(r"^ +conda:", text, re.M)) == len(re.findall(r"^ +(script|shell):", text, re.M))
+    assert len(re.findall(r"^ +conda:", text, re.M)) == len(
+        re.findall(r"^ +(script|shell):", text, re.M)
+    )

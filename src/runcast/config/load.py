@@ -61,8 +61,8 @@ def _read_yaml(path: Path, places: Places) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         raise RuncastError(
-            f"{path}, line {mark.line + 1 if mark else 1}: not valid YAML ({error.problem}). Indent "
-            "with spaces, and put commands and patterns in single quotes"
+            f"{path}, line {mark.line + 1 if mark else 1}: not valid YAML ({error.problem}). "
+            "Indent with spaces, and put commands and patterns in single quotes"
         ) from None
     except (yaml.YAMLError, RecursionError) as error:
         raise RuncastError(f"{path}: not valid YAML ({error})") from None

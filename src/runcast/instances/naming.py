@@ -11,11 +11,9 @@ from runcast.files import DECOMPRESSORS
 from runcast.instances.generator import MAX_INSTANCES
 from runcast.registry import OTHER, PROBLEMS
 
-_SUFFIXES = [suffix for problem in PROBLEMS.values() for suffix in problem.suffixes]
-_KNOWN_ENDING = re.compile(
-    f"(?<=[^/])({'|'.join(map(re.escape, _SUFFIXES))})?({'|'.join(map(re.escape, DECOMPRESSORS))})?$",
-    re.IGNORECASE,
-)
+_KINDS = "|".join(re.escape(s) for problem in PROBLEMS.values() for s in problem.suffixes)
+_ARCHIVES = "|".join(map(re.escape, DECOMPRESSORS))
+_KNOWN_ENDING = re.compile(f"(?<=[^/])({_KINDS})?({_ARCHIVES})?$", re.IGNORECASE)
 
 
 def without_suffixes(name: str) -> str:

@@ -1,6 +1,6 @@
 """Pace regression, with the numbers of WEKA 3.6."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -107,7 +107,7 @@ def _independent(design: np.ndarray, columns: np.ndarray) -> np.ndarray:
 def _elimination_order(design: np.ndarray, target: np.ndarray) -> list[int]:
     """The intercept, then the columns from the last to the first that backward search removes."""
     remaining, removed = list(range(design.shape[1])), []
-    factor = np.linalg.qr(np.c_[design / np.linalg.norm(design, axis=0), target], mode="r")
+    factor: Any = np.linalg.qr(np.c_[design / np.linalg.norm(design, axis=0), target], mode="r")
     while (size := len(remaining)) > 1:
         inverse = solve_triangular(factor[:size, :size], np.eye(size))
         rise = (inverse @ factor[:size, size]) ** 2 / (inverse**2).sum(axis=1)

@@ -57,7 +57,7 @@ def _colours(results: Results) -> dict[str, str]:
     return dict(zip(reversed(results.main_models), reversed(MODEL_COLOURS), strict=False))
 
 
-def _distributions(results: Results) -> list[Any]:
+def _distributions(results: Results) -> list[Figure]:
     """Instances are picked by how hard they are, not by how well they were forecast."""
     if results.forecasts.empty:
         return []
@@ -67,7 +67,7 @@ def _distributions(results: Results) -> list[Any]:
         order[round(q * (len(order) - 1))]: word
         for q, word in ((0.1, "Easy"), (0.9, "Hard"), (0.5, "Median"))
     }
-    panels = []
+    panels: list[Figure] = []
     for instance in sorted(picks, key=list(order).index):
         name, (times, solved) = results.names[instance], runs[instance]
         title = f"{picks[instance]}: {name if len(name) < 26 else '…' + name[-24:]}"

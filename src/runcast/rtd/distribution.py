@@ -15,7 +15,7 @@ from runcast.rtd.families import FAMILIES
 from runcast.rtd.families.family import Family, Parameters
 
 # E[Z_n] is integrated piece by piece between the times at which Z_n has these cumulative hazards.
-# The pieces follow the mass wherever n puts it, so one rule is as good at a million cores as at one.
+# The pieces follow the mass wherever n puts it, so one rule serves a million cores as well as one.
 _HAZARDS = np.array([1e-13, 1e-9, 1e-6, 1e-4, 3e-3, 0.05, 0.3, 1, 2.5, 5, 9, 15, 25, 45, 90, 200])
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 

@@ -46,7 +46,9 @@ def fit_families(samples: Samples, names: Iterable[str] = FAMILIES) -> dict[str,
     for name in dict.fromkeys(["exponential", *names]):
         distribution = fit_distribution(FAMILIES[name], samples)
         per_run = run_log_likelihoods(distribution[samples.owner], samples.times, samples.solved)
-        penalties = (PENALTY_FOR_SHIFT if p == "shift" else PENALTY for p in FAMILIES[name].parameter_names)
+        penalties = (
+            PENALTY_FOR_SHIFT if p == "shift" else PENALTY for p in FAMILIES[name].parameter_names
+        )
         score = samples.total(per_run) - sum(penalties)
         for share in TAIL_SHARES:
             last = np.ceil(share * samples.runs).astype(int) - 1

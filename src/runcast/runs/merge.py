@@ -19,7 +19,7 @@ _MEASURED = ("steps", "seconds", "wall_seconds", "memory_mb")
 
 @dataclass(frozen=True, eq=False)
 class Merged:
-    """`runs` has a row for each run asked for, in order. One that is not `settled` is to be made."""
+    """`runs` has a row for each run asked for, in order. Unless `settled`, it is still to make."""
 
     runs: pd.DataFrame
     outputs: dict[int, str]  # by the `record` column, like the traces

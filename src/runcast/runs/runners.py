@@ -73,6 +73,6 @@ class ExternalRunner:
                 disk_is_full = shutil.disk_usage(scratch).free < _LEAST_FREE_BYTES
                 if disk_is_full or "No space left on device" in ended.tail():
                     raise RuncastError("the solver ran out of disk space; free some, or set TMPDIR")
-                # A scheduler may signal the solver just before us. Then this is no crash of its own.
+                # A scheduler may signal the solver just before us. Then this is no real crash.
                 time.sleep(0.05)
         return outcome, ended.limit is None and ended.exit_code in _INTERRUPTIONS

@@ -29,7 +29,7 @@ class Runs(NamedTuple):
     unit: str
 
     def samples(self) -> tuple[pd.Index, Samples]:
-        """The instances in order of appearance, and their runs. Any but a solved run is censored."""
+        """The instances in order of appearance, and their runs; all unsolved ones censored."""
         owner, names = pd.factorize(self.table.instance)
         times = self.table.time.fillna(0)  # a crash that reported nothing tells nothing
         return pd.Index(names, name="instance"), Samples.of(

@@ -32,13 +32,16 @@ def judge(
     elif _matches(solver.solved, ended):
         fault = find_fault(output) if solver.check_model else None
         status, reason = ("error", f"claimed a solution, but {fault}") if fault else ("solved", "")
-    elif (solver.gave_up and _matches(solver.gave_up, ended)) or (
-        ended.exit_code in ORDERLY_EXITS
-        and (
-            (steps is not None and steps >= cutoff.steps)
-            or (told_steps and solver.steps is None)
-            # Solvers that keep their own time may use either clock, and stop a little early.
-            or ("cutoff_seconds" in used and max(ended[2:4]) >= 0.9 * cutoff.seconds)
+    elif (
+        (solver.gave_up and _matches(solver.gave_up, ended))
+        or (
+            ended.exit_code in ORDERLY_EXITS
+            and (
+                (steps is not None and steps >= cutoff.steps)
+                or (told_steps and solver.steps is None)
+                # Solvers that keep their own time may use either clock, and stop a little early.
+                or ("cutoff_seconds" in used and max(ended[2:4]) >= 0.9 * cutoff.seconds)
+            )
         )
     ):
         status = "cutoff"

@@ -37,7 +37,7 @@ def work(task: Task) -> None:
     request = task.request
     if request.cpu_model not in (None, cpu_model()):
         raise RuncastError(
-            f"{request.scenario}: this node's CPU is {cpu_model()!r}, not the scenario's cpu_model; "
+            f"{request.scenario}: this node's CPU is {cpu_model()!r}, not its cpu_model; "
             "choose the nodes with `slurm: {constraint: ...}`"
         )
     # A worker of a killed workflow may live on. Its successor waits, and then skips its runs.

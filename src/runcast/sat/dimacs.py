@@ -97,7 +97,7 @@ def _scan(
         at += first in (_MINUS, _PLUS)
         digits, value = at, 0
         while at < len(text) and _ZERO <= text[at] <= _NINE:
-            value = min(10 * value + np.int64(text[at]) - _ZERO, MAX_VARIABLES + 1)
+            value = min(10 * value + text[at] - _ZERO, MAX_VARIABLES + 1)
             at += 1
         if at == digits or (at < len(text) and text[at] > _SPACE):
             return _BAD_WORD, word, size, found

@@ -83,7 +83,7 @@ def variable_at(index: Index, position: uint64) -> uint64:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Formula:
-    """`numbers` holds the clauses as DIMACS writes them: signed variables, each clause ending in 0."""
+    """`numbers` holds the clauses as DIMACS writes them: signed variables, then a 0."""
 
     variables: int
     numbers: np.ndarray
@@ -149,7 +149,7 @@ def _fill_index(numbers: np.ndarray, index: Index, seen_in: np.ndarray) -> int:
                 size += 1
             continue
         if tautology:
-            size = np.int64(index.clause_start[kept])
+            size = index.clause_start[kept] + 0  # signed, like the rest
         else:
             kept += 1
             index.clause_start[kept] = size

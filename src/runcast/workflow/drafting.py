@@ -94,7 +94,7 @@ def _instance_memory(scenario: ResolvedScenario) -> int:
 
 
 def _sharing_runs_before(scenario: ResolvedScenario, experiment: Experiment) -> list[str]:
-    """Scenarios that may ask for the same runs take turns, the one with the highest cutoff first."""
+    """Scenarios that may ask for the same runs take turns, the highest cutoff first."""
 
     def turn(one: ResolvedScenario) -> tuple[list[float], str]:
         return [-limit for limit in one.request.cutoff], one.request.scenario

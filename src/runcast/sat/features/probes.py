@@ -64,7 +64,7 @@ def _mean_and_spread(name: str, values: np.ndarray) -> dict[str, float]:
 @inline
 def _observe(walk: Walk, state: Any, step: int, patience: int, row: np.ndarray) -> bool:
     """Note the step in the run's row of the log, and say whether the run goes on."""
-    falsified = np.int64(walk.registers[FALSIFIED])
+    falsified: Any = np.int64(walk.registers[FALSIFIED])
     if step == 1:
         row[0] = falsified
     if step == 1 or falsified < row[1]:

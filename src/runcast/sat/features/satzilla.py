@@ -1,4 +1,4 @@
-"""The 74 features that SATzilla 2012 gives for `-base -ls -lobjois`, without its 7 clock readings."""
+"""The 74 features of SATzilla 2012's `-base -ls -lobjois`, without its 7 clock readings."""
 
 from runcast.sat.features.graphs import clause_graph_features, variable_graph_features
 from runcast.sat.features.lobjois import lobjois_features

@@ -1,5 +1,7 @@
 """SATzilla's features of size, balance and closeness to a Horn formula."""
 
+from typing import Any
+
 import numpy as np
 
 from runcast.sat.features.summary import summarise_counts, summarise_shares
@@ -38,5 +40,5 @@ def _imbalance(positive: np.ndarray, total: np.ndarray) -> np.ndarray:
     return 2 * np.abs(0.5 - positive / total)
 
 
-def _ratio(part: float, whole: int) -> float:
+def _ratio(part: Any, whole: int) -> float:
     return part / whole if whole else np.nan

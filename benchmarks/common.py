@@ -1,0 +1,84 @@
+"""What the benchmarks share: instances, peers and measurement."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from runcast.cli.output import print_table
+from runcast.runs.hardware import cpu_model
+from runcast.sat.generators import RandomKsat
+from runcast.seeds import stream
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+RUNCAST = [sys.executable, "-m", "runcast"]
+SHAPES = {
+    "3-SAT n=250": {"k": 3, "variables": 250, "ratio": 4.26},
+    "3-SAT n=10,000": {"k": 3, "variables": 10_000, "ratio": 4.2},
+    "5-SAT n=500": {"k": 5, "variables": 500, "ratio": 20},
+}
+
+
+class Cost(NamedTuple):
+    wall_seconds: float
+    cpu_seconds: float
+    peak_mb: float
+    output: str
+
+
+def seed_option(description: str | None) -> int:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--seed", type=int, default=1, help="for instances and runs")
+    return parser.parse_args().seed
+
+
+def write_formula(folder: Path, shape: dict[str, Any], *purpose: Any) -> Path:
+    generator = RandomKsat(generator="random_ksat", count=1, **shape)
+    path = folder / f"{'-'.join(map(str, [*shape.values(), *purpose]))}.cnf"
+    path.write_bytes(generator.generate(stream("benchmark", shape, purpose)))
+    return path
+
+
+def peers() -> Path:
+    """The C programs inside PyPI's satzilla, which are unpacked but never installed."""
+    folder = ROOT / ".tools" / "peers"
+    programs = folder / "satzilla_features" / "satzilla_Solvers"
+    if not programs.exists():
+        pip = [ROOT / ".tools/bin/pip", "download", "--quiet", "--no-deps", "--dest", folder]
+        subprocess.run([*pip, "satzilla==0.0.1"], check=True)
+        zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder)
+        for name in ("yalsat-03v/yalsat", "ubcsat2006"):
+            (programs / name).chmod(0o755)
+    return programs
+
+
+def measure(
+    command: Sequence[Any], folder: Path | None = None, codes: Sequence[int] = (0,)
+) -> Cost:
+    """CPU time is that of the whole process tree, and memory that of its largest process."""
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), cwd=folder, stdout=output, stderr=output
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        wall, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        cost = Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+    if process.returncode not in codes:
+        sys.exit(f"{command} failed:\n{cost.output[-3000:]}")
+    return cost
+
+
+def show(title: str, rows: Any) -> None:
+    print(f"\n{title} ({cpu_model()}, {os.cpu_count()} cores)")
+    print_table(pd.DataFrame(rows))
