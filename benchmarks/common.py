@@ -1,11 +1,10 @@
 """What the benchmarks share: instances, peers and measurement."""
 
 import argparse
+import contextlib
 import os
 import subprocess
 import sys
-import tempfile
-import time
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ import pandas as pd
 
 from runcast.cli.output import print_table
 from runcast.runs.hardware import cpu_model
+from runcast.runs.process import Limits, Processes
 from runcast.sat.generators import RandomKsat
 from runcast.seeds import stream
 
@@ -61,22 +61,13 @@ def peers() -> Path:
     return programs
 
 
-def measure(
-    command: Sequence[Any], folder: Path | None = None, codes: Sequence[int] = (0,)
-) -> Cost:
-    """CPU time is that of the whole process tree, and memory that of its largest process."""
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), cwd=folder, stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        wall, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        cost = Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
-    if process.returncode not in codes:
-        sys.exit(f"{command} failed:\n{cost.output[-3000:]}")
-    return cost
+def measure(command: Sequence[Any], folder: Path = Path(), codes: Sequence[int] = (0,)) -> Cost:
+    """CPU time and memory are those of the whole process tree."""
+    with contextlib.chdir(folder), Processes() as processes:
+        ended = processes.run(list(map(str, command)), Limits(1e6, 1e6, 1e6, 1e3), processes.root)
+    if ended.exit_code not in codes:
+        sys.exit(f"{command} failed:\n{ended.tail()}")
+    return Cost(ended.wall_seconds, ended.cpu_seconds, ended.memory_mb, ended.output)
 
 
 def show(title: str, rows: Any) -> None:

@@ -49,7 +49,7 @@ def main() -> None:
     show("Milliseconds for a censored fit to 500 runs", rows)
 
     rows = []
-    for instances in (1, 500, 5000):
+    for instances in (1, 50, 500):
         samples = simulate(instances, 500, seed)
         runs = pd.DataFrame(
             {"instance": samples.owner, "runtime": samples.times, "solved": samples.solved}

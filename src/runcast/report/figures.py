@@ -31,7 +31,7 @@ MOST_CORE_COUNTS = 6
 def draw_figures(results: Results) -> dict[str, list[str]]:
     """Each figure as panels, so that a narrow page can stack them. A panel is a data URL."""
     with matplotlib.rc_context(STYLE):
-        figures = {
+        figures: dict[str, list[Any]] = {
             "distributions": _distributions(results),
             "means": [_means(results, model) for model in results.main_models],
             "speedup": [_speedup(results)],

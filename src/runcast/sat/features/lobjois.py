@@ -11,7 +11,7 @@ from runcast.sat.formula import ONE, TWO, Formula, Index
 from runcast.seeds import probe_seed
 
 MAX_PROBES, MIN_PROBES = 30_000, 16
-WORK = 60_000_000  # probes x literals
+WORK = 40_000_000  # probes x literals
 
 
 def lobjois_features(formula: Formula, core: Formula) -> dict[str, float]:

@@ -14,7 +14,7 @@ from runcast.seeds import probe_seed
 
 MAX_RUNS, MIN_RUNS = 2_000, 4
 # Runs are made until this much work is done. Setting a run up costs 1 for each literal.
-WORK, WORK_PER_STEP = 110_000_000, 100
+WORK, WORK_PER_STEP = 70_000_000, 100
 MAX_STEPS = 100_000
 
 

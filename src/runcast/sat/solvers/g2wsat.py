@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
+from runcast.intrinsics import select
 from runcast.jit import inline, kernel
 from runcast.rng import draw, unit
 from runcast.sat.formula import ONE, Index, variable_at, with_width
@@ -19,10 +20,14 @@ from runcast.sat.solvers.core import (
     start,
 )
 from runcast.sat.solvers.driver import LocalSearch
-from runcast.sat.solvers.promising import add_improving, beats, list_all_improving, prune_and_pick
+from runcast.sat.solvers.promising import (
+    LAST_RANK,
+    add_improving,
+    list_all_improving,
+    prune_and_pick,
+    rank_of,
+)
 from runcast.settings import Probability
-
-WORST_COST = 2**40
 
 
 class State(NamedTuple):
@@ -55,18 +60,16 @@ def novelty(
 ) -> uint64:
     """Diversifying ignores the costs, which leaves the oldest variable best."""
     best = second = youngest = variable_at(index, first)
-    best_cost, best_at, second_cost, second_at, youngest_at = WORST_COST, 0, WORST_COST, 0, 0
+    best_rank, second_rank, youngest_at = LAST_RANK, LAST_RANK, 0
     for position in range(first, end):
         variable = variable_at(index, position)
         expect_flip(index, walk, variable)
-        cost, at = walk.cost[variable] * (not diversify), walk.flipped_at[variable]
-        if at > youngest_at:
-            youngest, youngest_at = variable, at
-        if beats(cost, at, best_cost, best_at):
-            second, second_cost, second_at = best, best_cost, best_at
-            best, best_cost, best_at = variable, cost, at
-        elif beats(cost, at, second_cost, second_at):
-            second, second_cost, second_at = variable, cost, at
+        at = walk.flipped_at[variable]
+        rank = rank_of(walk.cost[variable] * (not diversify), at)
+        youngest, youngest_at = select(at > youngest_at, variable, youngest), max(at, youngest_at)
+        second = select(rank < best_rank, best, select(rank < second_rank, variable, second))
+        second_rank = min(second_rank, max(rank, best_rank))
+        best, best_rank = select(rank < best_rank, variable, best), min(rank, best_rank)
     return second if (best == youngest) & noisy & (not diversify) else best
 
 

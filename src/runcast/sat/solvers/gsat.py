@@ -11,6 +11,7 @@ from runcast.sat.solvers.tournament import (
     Tournament,
     draw_least,
     flip_and_refresh,
+    least_cost,
     new_tournament,
     rebuild,
 )
@@ -32,13 +33,15 @@ class Gsat(LocalSearch):
 @inline
 def start_run(index: Index, walk: Walk, state: State, seed: int) -> None:
     start(index, walk, seed, True)
-    rebuild(state.tree, walk)
+    rebuild(state.tree, walk, 1.0)
 
 
 @inline
 def take_steps(index: Index, walk: Walk, state: State, steps: int) -> None:
     counter, flips, falsified = resume(walk)
     while falsified and steps > 0:
+        while least_cost(state.tree) >= state.tree.ceiling[0]:
+            rebuild(state.tree, walk, 2 * state.tree.ceiling[0])
         counter, bits, _ = draw(counter)
         variable = draw_least(state.tree, walk, bits)
         falsified = flip_and_refresh(state.tree, index, walk, None, variable, falsified)

@@ -8,6 +8,8 @@ from runcast.jit import inline
 from runcast.sat.formula import ZERO
 from runcast.sat.solvers.core import PROMISING, Walk
 
+LAST_RANK = 2**63 - 1
+
 
 @inline
 def list_all_improving(walk: Walk, promising: np.ndarray) -> None:
@@ -29,9 +31,9 @@ def add_improving(walk: Walk, promising: np.ndarray, count: uint64, improving: u
 
 
 @inline
-def beats(cost: int, flipped_at: int, rival_cost: int, rival_flipped_at: int) -> bool:
-    """The lower cost wins, then the older flip."""
-    return cost - (flipped_at < rival_flipped_at) < rival_cost
+def rank_of(cost: int, flipped_at: int) -> int:
+    """The lower cost ranks first, then the older flip. Exact for gains to 2^22 and 2^40 steps."""
+    return (cost << 40) + flipped_at
 
 
 @inline
@@ -39,16 +41,15 @@ def prune_and_pick(
     walk: Walk, promising: np.ndarray, count: uint64, marks: np.ndarray | None
 ) -> tuple[uint64, uint64]:
     """Drop, and unmark, members that no longer improve. Return how many are left, and the best."""
-    kept, best, best_cost, best_flipped_at = ZERO, ZERO, 0, 0
+    kept, best, best_rank = ZERO, ZERO, LAST_RANK
     for entry in range(count):
-        keep_rolled()
         variable = uint64(promising[entry])
-        cost, flipped_at = walk.cost[variable], walk.flipped_at[variable]
+        cost = walk.cost[variable]
+        rank = rank_of(cost, walk.flipped_at[variable])
+        better = rank < best_rank
+        best, best_rank = select(better, variable, best), select(better, rank, best_rank)
         promising[kept] = variable
         kept += uint64(cost < 0)
         if marks is not None:
             marks[variable] = cost < 0
-        better = beats(cost, flipped_at, best_cost, best_flipped_at)
-        best, best_cost = select(better, variable, best), min(cost, best_cost)
-        best_flipped_at = select(better, flipped_at, best_flipped_at)
     return kept, best

@@ -58,7 +58,7 @@ def start_run(index: Index, walk: Walk, state: State, seed: int) -> None:
     start(index, walk, seed, True)
     for clause in range(len(state.weights)):
         state.weights[clause] = 1.0
-    rebuild(state.tree, walk)
+    rebuild(state.tree, walk, 0.0)
 
 
 @inline
@@ -75,7 +75,7 @@ def reweigh(index: Index, walk: Walk, state: State, falsified: uint64, smooth: b
         for clause in range(len(weights)):
             weights[clause] = (weights[clause] + added) * factor
         count_costs(index, walk, weights, True)
-        rebuild(state.tree, walk)
+        rebuild(state.tree, walk, 0.0)
     for entry in range(falsified):
         clause = walk.falsified[entry]
         rise = (state.alpha - 1) * weights[clause]

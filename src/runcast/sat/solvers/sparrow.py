@@ -6,7 +6,7 @@ import numpy as np
 from numpy import int64, uint64
 from pydantic import Field
 
-from runcast.intrinsics import keep_rolled
+from runcast.intrinsics import keep_rolled, prefetch
 from runcast.jit import inline, kernel
 from runcast.rng import draw, unit
 from runcast.sat.formula import (
@@ -20,6 +20,7 @@ from runcast.sat.formula import (
     with_width,
 )
 from runcast.sat.solvers.core import (
+    CLAUSES_IN_CACHE,
     HEAVY,
     PROMISING,
     Walk,
@@ -50,15 +51,15 @@ class State(NamedTuple):
     # membership of that list, as in UBCSAT; without this, runs are measurably shorter.
     marks: np.ndarray
     weights: np.ndarray
+    max_weight: int  # at which no cost can overflow
     heavy: np.ndarray  # the clauses of weight above 1
-    neighbours: np.ndarray  # width - 1 for each occurrence, if the clauses are short and equal
+    neighbours: np.ndarray  # width - 1 for each occurrence, or empty
 
 
 class Sparrow(LocalSearch):
     """Flip the best promising variable, or else draw one with odds c1^gain (1 + (age / c3)^c2)."""
 
     version = 1
-    cost_type = np.int64
 
     c1: Annotated[Real, Field(ge=1e-6, le=1e6)] | None = None
     c2: Annotated[Whole, Field(ge=0, le=10)] = 4
@@ -79,19 +80,21 @@ class Sparrow(LocalSearch):
             running_total=np.zeros(k),
             promising=np.zeros(index.variables + 1, np.uint32),
             marks=np.zeros(index.variables, np.bool_),
-            weights=np.zeros(index.clauses, np.int64),
+            weights=np.zeros(index.clauses, np.int32),
+            max_weight=(2**31 - 1) // (2 * index.most_occurrences + 1),
             heavy=np.zeros(index.clauses + 1, np.uint32),
-            neighbours=neighbours_by_occurrence(index) if ps < 1 else np.zeros(0, np.uint32),
+            neighbours=neighbours_by_occurrence(index) if ps < 1 else np.zeros(0, np.uint16),
         )
         return begin, advance, state
 
 
 def neighbours_by_occurrence(index: Index) -> np.ndarray:
-    if not 2 <= index.width <= 8:
-        return np.zeros(0, np.uint32)
+    """Two bytes each, since the walk waits on this table's cache misses."""
+    if not 2 <= index.width <= 8 or index.variables > 2**16:
+        return np.zeros(0, np.uint16)
     members = index.literals.reshape(-1, index.width)[index.occurrences[:-PADDING]] >> 1
     owner = np.repeat(np.arange(2 * index.variables) >> 1, np.diff(index.occurrence_start))
-    return members[members != owner[:, None]]
+    return members[members != owner[:, None]].astype(np.uint16)
 
 
 @kernel
@@ -156,6 +159,8 @@ def raise_weights(index: Index, walk: Walk, state: State, falsified: uint64, ste
     for entry in range(falsified):
         keep_rolled()
         clause = walk.falsified[entry]
+        if state.weights[clause] == state.max_weight:
+            continue
         state.heavy[heavy] = clause
         heavy += uint64(state.weights[clause] == 1)
         state.weights[clause] += 1
@@ -166,12 +171,20 @@ def raise_weights(index: Index, walk: Walk, state: State, falsified: uint64, ste
 
 
 @inline
+def expect_step(index: Index, walk: Walk, state: State, variable: uint64) -> None:
+    expect_flip(index, walk, variable)
+    if len(walk.tally) > CLAUSES_IN_CACHE:
+        first, end = variable_span(index, variable)
+        prefetch(state.neighbours, first * (index.width - ONE))
+        prefetch(state.neighbours, end * (index.width - ONE))
+
+
+@inline
 def mark_neighbours(index: Index, walk: Walk, state: State, variable: uint64) -> None:
     marks = state.marks
     if len(state.neighbours):
         first, end = variable_span(index, variable)
         for entry in range(first * (index.width - ONE), end * (index.width - ONE)):
-            keep_rolled()
             neighbour = state.neighbours[entry]
             marks[neighbour] = walk.cost[neighbour] < 0
         return
@@ -202,7 +215,7 @@ def take_steps(index: Index, walk: Walk, state: State, steps: int) -> None:
             else:
                 promising = raise_weights(index, walk, state, falsified, step)
         if weighted:
-            expect_flip(index, walk, variable)
+            expect_step(index, walk, state, variable)
             mark_neighbours(index, walk, state, variable)
             falsified, improving = flip(index, walk, state.weights, variable, falsified)
         else:
@@ -210,6 +223,8 @@ def take_steps(index: Index, walk: Walk, state: State, steps: int) -> None:
         flips += ONE
         walk.flipped_at[variable] = step
         promising = add_improving(walk, state.promising, promising, improving)
+        if len(walk.tally) > CLAUSES_IN_CACHE and promising:
+            expect_step(index, walk, state, uint64(state.promising[promising - ONE]))
     pause(walk, counter, flips, falsified)
     walk.registers[PROMISING] = promising
 

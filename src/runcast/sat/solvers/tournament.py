@@ -1,7 +1,8 @@
 """A tree that finds the variables of least cost among all, for GSAT and SAPS.
 
 Node i has the children 2i and 2i + 1, the root is node 1, and the leaves are the variables. A node
-holds the least cost below it and the number of variables that tie for it.
+holds the least cost below it and the number of variables that tie for it. Costs above the
+`ceiling` count as that, which spares most updates.
 """
 
 from typing import NamedTuple
@@ -19,11 +20,12 @@ from runcast.sat.solvers.core import BURDENED, MADE, RELIEVED, Walk, flip
 class Tournament(NamedTuple):
     least: np.ndarray
     ties: np.ndarray
+    ceiling: np.ndarray  # one value
 
 
 def new_tournament(variables: int) -> Tournament:
     nodes = 2 * max(variables, 1)
-    return Tournament(np.zeros(nodes), np.ones(nodes, np.uint32))
+    return Tournament(np.zeros(nodes), np.ones(nodes, np.uint32), np.zeros(1))
 
 
 @inline
@@ -44,10 +46,10 @@ def _play(tree: Tournament, node: uint64) -> bool:
 
 
 @inline
-def rebuild(tree: Tournament, walk: Walk) -> None:
-    variables = len(walk.values)
+def rebuild(tree: Tournament, walk: Walk, ceiling: float) -> None:
+    variables, tree.ceiling[0] = len(walk.values), ceiling
     for variable in range(variables):
-        tree.least[variables + variable] = walk.cost[variable]
+        tree.least[variables + variable] = min(walk.cost[variable], tree.ceiling[0])
     for node in range(variables - 1, 0, -1):
         _play(tree, uint64(node))
 
@@ -55,9 +57,11 @@ def rebuild(tree: Tournament, walk: Walk) -> None:
 @inline
 def refresh(tree: Tournament, walk: Walk, variable: uint64) -> None:
     node = uint64(len(walk.values)) + variable
-    tree.least[node] = walk.cost[variable]
-    while node > ONE and _play(tree, node >> ONE):
+    cost = min(walk.cost[variable], tree.ceiling[0])
+    changed, tree.least[node] = cost != tree.least[node], cost
+    while changed and node > ONE:
         node >>= ONE
+        changed = _play(tree, node)
 
 
 @inline
