@@ -21,8 +21,10 @@ test-workflow: install
 test-slurm: install
 	.ci/with_slurm $(PYTEST) -m slurm
 
+# The cluster has no network, so it uses the environments that the local run built.
 test-conda: install
-	.ci/with_slurm $(PYTEST) -m conda
+	$(PYTEST) -m conda -k local
+	.ci/with_slurm $(PYTEST) -m conda -k slurm
 
 # From the built wheel and from a git URL of the last commit.
 test-install: install

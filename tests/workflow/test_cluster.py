@@ -63,7 +63,7 @@ def test_a_cancelled_job_and_an_edited_config_change_nothing(project, local):
 
 @pytest.mark.conda
 @pytest.mark.parametrize("where", [[], SLURM], ids=["local", "slurm"])
-def test_conda_environments_give_the_same_steps(project, local, where, tmp_path_factory):
+def test_conda_environments_give_the_same_steps(project, local, where):
     for one in (project, local):
         made = {"generator": "random_ksat", "k": 3, "variables": 50, "ratio": 4.2, "count": 4}
         one.config["instances"]["mine"] = made
@@ -81,7 +81,7 @@ def test_conda_environments_give_the_same_steps(project, local, where, tmp_path_
     }
     assert "add --sdm conda" in project.run(fails=True)
 
-    conda = ["--sdm", "conda", "--conda-prefix", str(tmp_path_factory.getbasetemp() / "conda")]
+    conda = ["--sdm", "conda", "--conda-prefix", str(WORKFLOW / ".tools/conda")]
     assert "t,24," in project.run(*conda, command="check")
     project.run(*conda, *where)
     assert (project.folder / "results/report.html").exists()
