@@ -93,7 +93,7 @@ def tenfold(folder: Path, seed: int) -> dict[str, float]:
     }
     shutil.rmtree(folder / "results/_work/runs")
 
-    identity = identify({"builtin": "probsat", "parameters": {}}).identity
+    identity = identify({"builtin": "probsat", "parameters": {}}, folder).identity
     with SegmentWriter(folder / "store", identity, "simulated", Cutoff(1e7)) as writer:
         for key, x in zip(
             read_table(folder / "results/_work/instances/i.csv").digest, features.x0, strict=True

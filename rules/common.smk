@@ -92,8 +92,8 @@ def launcher(solver, script):
     python = "python" if USES_CONDA and not known["external"] else sys.executable
     scripts = WORKFLOW / "scripts"
     command = shlex.join(map(str, [python, scripts / "launch.py", PACKAGE.parent, script]))
-    if known["modules"]:
-        return f"set +u; module load {shlex.join(known['modules'])}; exec {command}"
+    if known["load"]:
+        return f"{known['load']}; exec {command}"
     return f"exec {command}"
 
 

@@ -9,5 +9,5 @@ from runcast.workflow.job import job
 
 _, settings_file, output, log = sys.argv
 with job(settings_file, log) as settings:
-    found = identify(settings["solver"])
-    write_json(Path(output), {"found": found, "revision": settings["revision"]})
+    found = identify(settings["solver"], Path(settings["store"]))
+    write_json(Path(output), {**found._asdict(), "revision": settings["revision"]})

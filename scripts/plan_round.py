@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 from runcast.files import read_json
-from runcast.runs.identity import Identified
 from runcast.runs.request import Request
 from runcast.runs.rounds import write_round
 from runcast.runs.scheduling import Scheduling
@@ -16,13 +15,13 @@ with job(snakemake.input.settings, snakemake.log[0]) as settings:
     for other in folder.parents[1].iterdir():  # later rounds belong to an earlier plan
         if other.name.isdigit() and int(other.name) > int(snakemake.wildcards.round):
             shutil.rmtree(other)
-    solver = settings["solver"] or read_json(Path(snakemake.input.identity))["found"]
+    identity = settings["identity"] or read_json(Path(snakemake.input.identity))["identity"]
     previous = snakemake.input.get("previous")
     write_round(
         folder,
         previous and Path(previous),
         Request(**settings["request"]),
-        Identified(*solver),
+        identity,
         read_table(Path(snakemake.input.instances)),
         Scheduling(**settings["cluster"]),
         snakemake.resources.at_once,

@@ -10,7 +10,7 @@ with job(snakemake.input.settings, snakemake.log[0]) as settings:
     train_and_save(
         read_dataset(snakemake.input, settings),
         settings["problem"],
-        settings["groups"],
+        settings["sources"],
         settings["measure"],
         Path(snakemake.output.model),
     )

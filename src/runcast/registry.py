@@ -58,3 +58,8 @@ REGRESSORS = {
     "gaussian_process": Entry("runcast.models.regressors:gaussian_process"),
     "rbf_network": Entry("runcast.models.regressors:rbf_network"),
 }
+
+
+def group_settings(group: str) -> dict[str, Any]:
+    """All that decides a feature group's values, which its module states as SETTINGS."""
+    return dict(pkgutil.resolve_name(f"{FEATURE_GROUPS[group].module}:SETTINGS"))

@@ -90,7 +90,7 @@ def test_a_missing_program_is_found_before_any_job(load):
 def test_spelling_does_not_change_a_request(load):
     assert load()["one"].request == load("1e9", "1_000_000_000")["one"].request
     spelt_out = load("cb: 2.3", "eps: 9e-1, cb: 2.30")["one"].request.solver
-    assert identify(spelt_out) == identify(load()["one"].request.solver)
+    assert identify(spelt_out, Path()) == identify(load()["one"].request.solver, Path())
 
 
 def test_a_grid_expands_to_scenarios(load):
@@ -109,5 +109,6 @@ def test_defaults_yield_to_a_scenarios_own_keys(load):
 def test_regressors_are_evaluated_and_their_parameters_checked(load):
     more = "regressors:\n  ridge: {class: sklearn.linear_model.Ridge, alpha: 1e-3}"
     assert list(load(more=more)["one"].models) == ["paper", "default", "ridge"]
+    assert load(more=more.replace("alpha: 1e-3", "max_iter: 1e3"))
     with pytest.raises(RuncastError, match=r"line 12: .*did you mean 'alpha'"):
         load(more=more.replace("alpha", "alfa"))

@@ -129,3 +129,16 @@ def test_scores_are_on_log10():
     ).iloc[0]
     scores = row[["rmse", "cc", "spearman", "rmse_corrected", "cc_corrected"]].tolist()
     assert scores == pytest.approx([0.5**0.5, 0.8, 0.8, 0.5, 1 / 1.25**0.5])
+
+
+def test_crashes_give_neither_false_skill_nor_fast_runs(random):
+    data, _ = simulate(random, instances=60)
+    owner = data.samples.owner
+    failed = (owner == 0) | (random.random(len(owner)) < 0.02)
+    crashing = Samples.of(np.where(failed, 0, data.samples.times), ~failed, owner, failed)
+    clean, troubled = (
+        score_predictions(predict(Dataset(data.features, runs, data.identities, FAMILIES)), 1)
+        for runs in (data.samples, crashing)
+    )
+    assert set(troubled.instances) == {59}
+    np.testing.assert_allclose(troubled[["rmse", "cc"]], clean[["rmse", "cc"]], atol=0.02)

@@ -15,6 +15,7 @@ from runcast.runs.outcome import Cutoff
 from runcast.runs.runners import open_solver
 from runcast.sat.format import CnfFormat
 
+STORE = Path("store")
 GENEROUS = Cutoff(1000, 20, 30, 1000)
 BURN = f"{sys.executable} -c 'import time\nwhile time.process_time() < 0.3: pass'"
 
@@ -28,7 +29,7 @@ def run(tmp_path, monkeypatch):
         (path := Path(name)).write_text("p cnf 2 2\n1 2 0\n-1 0\n")
         command = [str(script), "{instance}", "{seed}", "{tmpdir}", *extra]
         solver = {"command": command, "solved": {"exit_codes": [10]}} | settings
-        with open_solver(solver, CnfFormat()) as bind:
+        with open_solver(solver, CnfFormat(), STORE) as bind:
             return bind(path, CnfFormat().load(path).instance)(7, cutoff)
 
     return run
@@ -61,6 +62,20 @@ STEPS = {"steps": r"flips: (\S+)"}
 )
 def test_each_ending_is_told_apart(run, body, settings, status, steps):
     assert run(body, **settings)[:2] == (status, steps)
+
+
+def test_a_silent_exit_too_quick_for_its_steps_is_no_timeout(run):
+    outcome = run("echo usage", GENEROUS._replace(steps=1e9), extra=["{cutoff_steps}"])
+    assert (outcome.status, outcome.output[-5:]) == ("error", "usage")
+
+
+def test_a_file_that_the_solver_writes_is_no_part_of_it(run):
+    command = [str(Path("solver").absolute()), "{instance}", "{seed}", "{tmpdir}", "--log=out"]
+    solver = {"command": command, "solved": {"exit_codes": [10]}}
+    run("echo 1 >> out; exit 10", extra=command[-1:])
+    before = identify(solver, STORE)
+    run("echo 1 >> out; exit 10", extra=command[-1:])
+    assert identify(solver, STORE).identity == before.identity
 
 
 def test_a_crash_keeps_its_output(run):
@@ -170,7 +185,10 @@ def test_traces_take_their_times_from_the_output_or_from_the_clock(run):
 def test_a_program_that_cannot_start_is_an_error(tmp_path):
     (script := write_script(tmp_path / "solver", "")).write_text("#!/no/such/interpreter\n")
     solver = {"command": [str(script), "{instance}", "{seed}"], "solved": {"exit_codes": [0]}}
-    with pytest.raises(RuncastError, match="cannot start"), open_solver(solver, Format()) as bind:
+    with (
+        pytest.raises(RuncastError, match="cannot start"),
+        open_solver(solver, Format(), STORE) as bind,
+    ):
         bind(script, None)(1, GENEROUS)
 
 
@@ -184,12 +202,12 @@ def test_identity_follows_content_and_not_times(tmp_path, monkeypatch):
         "solved": {"exit_codes": [0]},
         "depends_on": "lib*",
     }
-    pinned = identify(solver | {"version": 2}).identity
+    pinned = identify(solver | {"version": 2}, STORE).identity
     for file in files:
-        before = identify(solver)
+        before = identify(solver, STORE)
         file.write_text(file.read_text())
-        assert identify(solver).identity == before.identity
+        assert identify(solver, STORE).identity == before.identity
         file.write_text(f"new {file.name}")
-        assert identify(solver).identity != before.identity
+        assert identify(solver, STORE).identity != before.identity
         assert Path(before.changed_file()).name == file.name
-    assert identify(solver | {"version": 2}).identity == pinned
+    assert identify(solver | {"version": 2}, STORE).identity == pinned

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from runcast.errors import RuncastError
 from runcast.runs import store
-from runcast.runs.identity import Identified
 from runcast.runs.merge import merge_runs
 from runcast.runs.outcome import Cutoff, Outcome
 from runcast.runs.plan import missing_runs, plan_round
@@ -147,9 +146,7 @@ def test_more_runs_only_append_seeds_and_probes_use_none_of_them(master, count):
 def planned(folder, runs, cutoff, **scheduling):
     wanted = request(folder, cutoff, runs)
     table = merge_runs(wanted, IDENTITY, MANIFEST).runs
-    return plan_round(
-        table, wanted, Identified(IDENTITY, {}), {"aa": folder}, Scheduling(**scheduling), 2
-    )
+    return plan_round(table, wanted, IDENTITY, {"aa": folder}, Scheduling(**scheduling), 2)
 
 
 @pytest.mark.parametrize(
@@ -173,3 +170,27 @@ def test_crashes_are_tried_again_only_where_they_dominate(tmp_path):
     record(tmp_path, Cutoff(9), ("solved", 1, 0.1), *[("error", 1, 0.1)] * 2)
     runs = merge_runs(request(tmp_path, Cutoff(9), 3), IDENTITY, MANIFEST).runs
     assert [len(missing_runs(runs[:count])) for count in (2, 3)] == [0, 2]
+
+
+def test_a_mended_crash_does_not_come_back_under_a_higher_cutoff(tmp_path):
+    record(tmp_path, Cutoff(9), ("error", 0, 0.1))
+    record(tmp_path, Cutoff(9), ("cutoff", 9, 0.9))
+    assert read(tmp_path, Cutoff(9)) + read(tmp_path, Cutoff(99)) == [("cutoff", 9, 0.9), None]
+    record(tmp_path, Cutoff(99), ("error", 50, 5.0))
+    assert read(tmp_path, Cutoff(99)) == [("error", 50, 5.0)]
+
+
+@pytest.mark.parametrize(
+    ("stored", "limit", "changes", "settled"),
+    [
+        ("solved", 9, {"measure": "seconds"}, True),
+        ("solved", 5, {"measure": "seconds"}, False),
+        ("cutoff", 9, {"measure": "steps"}, False),
+        ("error", 9, {}, True),
+        ("error", 9, {"crash_retries": 1}, False),
+    ],
+)
+def test_runs_without_steps_count_only_where_they_can(tmp_path, stored, limit, changes, settled):
+    record(tmp_path, Cutoff(9), (stored, None, 0.1))
+    runs = merge_runs(request(tmp_path, Cutoff(limit), **changes), IDENTITY, MANIFEST).runs
+    assert runs.settled.tolist() == [settled]

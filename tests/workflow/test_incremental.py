@@ -96,3 +96,15 @@ def test_what_is_no_part_of_a_run_costs_none(project, tmp_path):
 def test_scenarios_that_share_runs_make_them_once(project):
     project.config["scenarios"]["a"] = project.scenario | {"runs": 9, "cutoff": {"steps": 20}}
     assert project.runs_made(RUNS, "results/a/runs.csv") == 27
+
+
+def test_a_module_that_comes_to_mean_another_build_is_run_again(project):
+    for version in ("1", "2"):
+        (project.folder / version).mkdir()
+        write_script(project.folder / version / "tool", f"{MOCK} # {version}")
+    project.environment["BASH_FUNC_module%%"] = '() { PATH="$PWD/$(cat "$2"):$PATH"; }'
+    command = "tool {instance} {seed} {cutoff_steps}"
+    project.config["solvers"]["mock"] |= {"command": command, "modules": ["default"]}
+    for version in ("1", "2"):
+        (project.folder / "default").write_text(version)
+        assert project.runs_made(RUNS) == 18

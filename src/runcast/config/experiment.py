@@ -15,9 +15,9 @@ from runcast.instances.naming import find_instances, problem_of
 from runcast.models.named import make_regressor
 from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, REGRESSORS, SOLVERS
 from runcast.runs.command import ExternalSolver, placeholders
-from runcast.runs.identity import files_behind, named_files
 from runcast.runs.outcome import Cutoff
 from runcast.runs.request import Request
+from runcast.runs.solver_files import dependencies, files_behind, named_files, path_with
 from runcast.runs.store import finite_limits
 from runcast.settings import Key
 
@@ -42,6 +42,7 @@ class ResolvedScenario:
     settings: Scenario
     instances: InstanceSet
     solver_name: str
+    solver_files: list[str]
     request: Request
     groups: list[str]
     models: dict[str, dict[str, Any] | None]  # with the regressor, for all but `default`
@@ -114,13 +115,14 @@ class _Resolver:
         with self.at(*key("solver")):
             variants = self.solver(str(scenario.solver), instances)
         with self.at("solvers", str(scenario.solver)):
-            for solver in variants.values():
-                _check_installed(solver)
+            files = {key: _visible_files(s, self.config.store) for key, s in variants.items()}
         for suffix, solver in variants.items():
             with self.at("scenarios", name):
                 request = self.request(name + suffix, scenario, solver, instances.problem)
             solver_name = f"{scenario.solver}{suffix}"
-            yield ResolvedScenario(scenario, instances, solver_name, request, groups, models)
+            yield ResolvedScenario(
+                scenario, instances, solver_name, files[suffix], request, groups, models
+            )
 
     def instance_set(self, name: str) -> InstanceSet:
         given = self.config.instances[name]
@@ -184,7 +186,8 @@ class _Resolver:
                 raise ValueError("the solver neither takes nor reports steps; cut off by seconds")
             seconds = scenario.cutoff.seconds or EXTERNAL_SECONDS
             wall_seconds = scenario.wall_seconds or 3 * seconds + 2
-            cutoff = Cutoff(cutoff.steps, seconds, wall_seconds, scenario.memory_mb)
+            steps = cutoff.steps if told_steps or counts_steps else math.inf
+            cutoff = Cutoff(steps, seconds, wall_seconds, scenario.memory_mb)
         if (scenario.cutoff.seconds or 0) >= 60 * self.config.cluster.wall_minutes:
             raise ValueError("its cutoff does not fit into one job; raise cluster.wall_minutes")
         return Request(
@@ -198,16 +201,22 @@ class _Resolver:
             measure=scenario.measure or ("steps" if counts_steps else "seconds"),
             cpu_model=scenario.cpu_model,
             pool_cpu_models=scenario.pool_cpu_models,
+            crash_retries=scenario.crash_retries,
         )
 
 
-def _check_installed(solver: dict[str, Any]) -> None:
-    """A solver with an environment of its own can only be looked for there, later."""
-    conda = solver.get("conda", "")
-    if conda.endswith((".yaml", ".yml")) and not Path(conda).is_file():
-        raise RuncastError(f"no such conda environment file: {conda}")
-    if "command" in solver and not (conda or solver.get("modules")):
-        files_behind(ExternalSolver(**solver))
+def _visible_files(settings: dict[str, Any], store: Path) -> list[str]:
+    """The solver's files that can be found from here, which is not inside a conda environment."""
+    if "builtin" in settings:
+        return []
+    solver = ExternalSolver(**settings)
+    if solver.conda is None:
+        files = files_behind(solver, store, path_with(solver.modules) if solver.modules else None)
+    elif solver.conda.endswith((".yaml", ".yml")) and not Path(solver.conda).is_file():
+        raise RuncastError(f"no such conda environment file: {solver.conda}")
+    else:
+        files = dependencies(solver)
+    return list(map(str, files))
 
 
 def _groups(scenario: Scenario, instances: InstanceSet) -> list[str]:

@@ -144,6 +144,7 @@ class Scenario(Settings):
     memory_mb: Count = 4000
     cpu_model: str | None = None
     pool_cpu_models: bool = False
+    crash_retries: Annotated[Whole, Field(ge=0, le=100)] = 0
     slurm: Slurm = Slurm()
 
     features: (

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from runcast.errors import RuncastError
 from runcast.models.dataset import Dataset, Learner
 from runcast.rtd.empirical import multiwalk_labels, raced_means
 from runcast.seeds import stream
@@ -36,7 +37,10 @@ def cross_validate(
     for name, learner in learners.items():
         for fold in np.unique(fold_of):
             held_out = fold_of == fold
-            forecast = learner.train(~held_out).forecast(data.features[held_out])
+            try:
+                forecast = learner.train(~held_out).forecast(data.features[held_out])
+            except ValueError as error:  # how scikit-learn refuses data
+                raise RuncastError(f"the model {name} cannot be trained: {error}") from error
             keys = {"model": name, "instance": data.features.index[held_out], "fold": fold}
             central = forecast.central
             described = {"family": central.family.name, "parameters": central.describe()}

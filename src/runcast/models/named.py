@@ -47,7 +47,8 @@ def _construct(dotted: str, parameters: dict[str, Any]) -> Any:
             raise RuncastError(unknown("parameter", name, signature))
         if isinstance(value, str):
             with contextlib.suppress(ValueError):
-                parameters[name] = float(value)  # YAML leaves 1e-3 a string
+                number = float(value)  # YAML leaves 1e3 a string
+                parameters[name] = int(number) if number.is_integer() else number
     try:
         regressor = kind(**parameters)
     except TypeError as error:

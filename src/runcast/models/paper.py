@@ -1,12 +1,13 @@
 """The method of Arbelaez, Truchet and O'Sullivan (2016), kept as the baseline.
 
 As published, a timeout counts as a runtime, the shift is the fastest run, and the family is the one
-that wins most Kolmogorov-Smirnov tests. Positive parameters are regressed as logarithms.
+that wins most Kolmogorov-Smirnov tests. Positive parameters are regressed as logarithms, and runs
+that failed are left out.
 """
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,12 @@ from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
 from sklearn.exceptions import ConvergenceWarning
 
+from runcast.errors import RuncastError
 from runcast.models.dataset import Dataset, Forecast, column_medians, filled
 from runcast.rtd.distribution import Distribution
 from runcast.rtd.families import FAMILIES
 from runcast.rtd.families.family import LEAST_SPREAD
 from runcast.rtd.fitting import ks_distances
-from runcast.rtd.samples import Samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +40,8 @@ class PaperModel:
 class PaperLearner:
     def __init__(self, data: Dataset, columns: Sequence[str], regressor: Any) -> None:
         self.features, self.regressor = data.features[list(columns)], regressor
-        runs = data.samples
-        as_solved = Samples(runs.size, runs.owner, runs.times, np.ones_like(runs.solved))
+        runs, self.usable = data.samples.without_failures()
+        as_solved = replace(runs, solved=np.ones_like(runs.solved))
         mean, least = as_solved.solved_mean(runs.times), as_solved.fastest
         mu, sigma = FAMILIES["lognormal"].fit(as_solved)
         self.targets = {
@@ -55,8 +56,11 @@ class PaperLearner:
         self.winners = np.argmin(distances, axis=0)
 
     def train(self, among: np.ndarray) -> PaperModel:
-        family = list(self.targets)[np.bincount(self.winners[among]).argmax()]
-        targets = self.targets[family][:, among]
+        among, rows = among & self.usable, among[self.usable]
+        if not rows.any():
+            raise RuncastError("every run of the instances to train on failed; see failures.csv")
+        family = list(self.targets)[np.bincount(self.winners[rows]).argmax()]
+        targets = self.targets[family][:, rows]
         medians = column_medians(self.features[among])
         inputs = filled(self.features[among], medians)
         regressor = self.regressor if len(medians) and len(inputs) > 1 else DummyRegressor()

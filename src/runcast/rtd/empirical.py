@@ -12,7 +12,7 @@ NEGLIGIBLE_MASS = 1e-4
 
 
 class Labels(NamedTuple):
-    """One entry per instance; missing where it has fewer runs than there are cores."""
+    """One entry per instance; missing with fewer runs, failures apart, than there are cores."""
 
     mean: np.ndarray
     horizon: np.ndarray  # infinite unless the mean is restricted
@@ -32,6 +32,9 @@ def survival_after(solved: np.ndarray, cores: int = 1) -> np.ndarray:
 def multiwalk_labels(samples: Samples, cores: int) -> Labels:
     rows = [_label(times, solved, cores) for times, solved in samples]
     mean, horizon, relative_variance = np.reshape(rows, (-1, 3)).T
+    # A mean restricted to the moment of a crash would be forecast perfectly by any model.
+    unknown = samples.total(~samples.failed) < cores
+    mean[unknown], horizon[unknown], relative_variance[unknown] = np.nan, np.inf, np.nan
     # The variance of the logarithm of a gamma variable with that relative variance.
     log_variance = polygamma(1, 1 / np.maximum(relative_variance, 1e-12))
     return Labels(mean, horizon, log_variance / np.log(10) ** 2)
@@ -59,7 +62,8 @@ def raced_means(
 ) -> np.ndarray:
     """The mean of a few multi-walks replayed from the runs, with a timeout taken as its value."""
     means = np.full(samples.size, np.nan)
-    for instance, (times, _) in enumerate(samples):
+    sound, present = samples.without_failures()
+    for instance, (times, _) in zip(np.flatnonzero(present), sound, strict=True):
         if len(times) >= cores:
             finished_by = 1 - survival_after(np.ones(len(times)), cores)
             means[instance] = times[np.searchsorted(finished_by, random.random(races))].mean()

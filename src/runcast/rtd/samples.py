@@ -20,6 +20,7 @@ class Samples:
     owner: np.ndarray
     times: np.ndarray
     solved: np.ndarray
+    failed: np.ndarray  # censored by a crash or by memory, and not by the cutoff
 
     @classmethod
     def of(
@@ -27,21 +28,28 @@ class Samples:
         times: ArrayLike,
         solved: ArrayLike = True,
         owner: ArrayLike = 0,
+        failed: ArrayLike = False,
     ) -> Self:
         """A time of 0 is below the clock's resolution, and is taken as half of that."""
-        spent, finished, owners = np.broadcast_arrays(
-            np.asarray(times, float), np.asarray(solved, bool), np.asarray(owner, np.intp)
+        spent, finished, owners, broken = np.broadcast_arrays(
+            np.asarray(times, float),
+            np.asarray(solved, bool),
+            np.asarray(owner, np.intp),
+            np.asarray(failed, bool),
         )
         spent = np.maximum(spent, spent[spent > 0].min(initial=1.0) / 2)
         order = np.lexsort((~finished, spent, owners))
-        return cls(int(owners.max()) + 1, owners[order], spent[order], finished[order])
+        return cls(
+            int(owners.max()) + 1, owners[order], spent[order], finished[order], broken[order]
+        )
 
     @classmethod
     def of_rows(cls, times: np.ndarray, solved: np.ndarray) -> Self:
         """One instance per row, of positive times with no ties between solved and censored."""
         order = times.argsort(axis=1)
         times, solved = (np.take_along_axis(array, order, 1).ravel() for array in (times, solved))
-        return cls(len(order), np.repeat(np.arange(len(order)), order.shape[1]), times, solved)
+        owner = np.repeat(np.arange(len(order)), order.shape[1])
+        return cls(len(order), owner, times, solved, np.zeros_like(solved))
 
     @functools.cached_property
     def bounds(self) -> np.ndarray:
@@ -84,9 +92,18 @@ class Samples:
 
     def take(self, instances: np.ndarray) -> Self:
         """Keep the instances that a mask selects."""
-        kept, renumbered = instances[self.owner], np.cumsum(instances) - 1
-        size = int(instances.sum())
-        return type(self)(size, renumbered[self.owner[kept]], self.times[kept], self.solved[kept])
+        return self._keep(instances[self.owner])
+
+    def without_failures(self) -> tuple[Self, np.ndarray]:
+        """The other runs, and a mask of the instances that have any."""
+        return self._keep(~self.failed), self.total(~self.failed) > 0
+
+    def _keep(self, runs: np.ndarray) -> Self:
+        present = self.total(runs) > 0
+        owner = (np.cumsum(present) - 1)[self.owner[runs]]
+        return type(self)(
+            int(present.sum()), owner, self.times[runs], self.solved[runs], self.failed[runs]
+        )
 
     def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for start, end in zip(self.bounds[:-1], self.bounds[1:], strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from runcast.errors import RuncastError
 
-RUNS_BEFORE_JUDGING = 10
+RUNS_BEFORE_JUDGING = INSTANCES_BEFORE_JUDGING = 10
 REPEATS_BEFORE_JUDGING = 4
 TRIVIAL_STEPS = 10
 
@@ -24,14 +24,21 @@ def reports_no_steps(scenario: str, status: str, output: str | None) -> RuncastE
     )
 
 
-def ignores_seed(steps_by_instance: Iterable[Sequence[float]]) -> bool:
-    """Whether solved runs have repeated their steps often enough to rule out chance."""
-    repeats = 0
+def ignores_seed(
+    steps_by_instance: Iterable[Sequence[float | None]], instances: int
+) -> bool | None:
+    """From the steps of solved runs, with None for the others. None if it is too early to say."""
+    repeats = judged = 0
     for steps in steps_by_instance:
-        if len(set(steps)) > 1:
+        solved = [count for count in steps if count is not None]
+        if len(set(solved)) > 1:
             return False
-        repeats += len(steps) - 1 if len(steps) and steps[0] >= TRIVIAL_STEPS else 0
-    return repeats >= REPEATS_BEFORE_JUDGING
+        judged += len(steps) > 1
+        repeats += len(solved) - 1 if solved and solved[0] >= TRIVIAL_STEPS else 0
+    is_clear = (
+        judged >= min(instances, INSTANCES_BEFORE_JUDGING) and repeats >= REPEATS_BEFORE_JUDGING
+    )
+    return True if is_clear else None
 
 
 def seed_is_ignored(scenario: str) -> RuncastError:

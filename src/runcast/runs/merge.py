@@ -22,6 +22,7 @@ class Merged:
     """`runs` has a row for each run asked for, in order. Unless `settled`, it is still to make."""
 
     runs: pd.DataFrame
+    records: int
     outputs: dict[int, str]  # by the `record` column, like the traces
     traces: dict[int, list[Any]]
 
@@ -32,6 +33,7 @@ def merge_runs(request: Request, identity: dict[str, Any], manifest: pd.DataFram
     _apply_cutoff(records, request.cutoff)
     if request.cpu_model is not None:
         records = records[records.cpu_model == request.cpu_model]
+    _unsettle(records, request)
     # Of several records, take one that settles the run, then the best status, then the first.
     order = np.lexsort((records.status, -records.settled, records.run))
     order = order[np.diff(records.run.to_numpy()[order], prepend=-1) != 0]
@@ -49,7 +51,7 @@ def merge_runs(request: Request, identity: dict[str, Any], manifest: pd.DataFram
         status=pd.Categorical.from_codes(runs.status.fillna(-1).astype(np.int8), STATUSES),
         settled=runs.settled == 1,
     )
-    return Merged(runs, outputs, traces)
+    return Merged(runs, len(records), outputs, traces)
 
 
 def _read_records(
@@ -83,7 +85,24 @@ def _read_records(
         allowed[which, :3].all(1),
         allowed[which, 3],
     )
+    records["had_more_steps"] = np.array([c.steps > wanted.steps for c, _, _ in contexts], bool)[
+        which
+    ]
     return records, notes["output"], notes["trace"]
+
+
+def _unsettle(records: pd.DataFrame, request: Request) -> None:
+    """Mark the records that, whatever the cutoff, cannot stand for their runs."""
+    crashed = records.status == ERROR
+    uncounted = records.steps.isna() & (records.status <= CUTOFF)
+    # Without its steps, there is no telling whether a run would have met a lower limit.
+    doubtful = uncounted & (records.pop("had_more_steps") | (request.measure == "steps"))
+    if crashed.any():
+        tries = records.run.map(records.run[crashed].value_counts())
+        latest_sound = records[~crashed].groupby("run").record.max()
+        has_run_since = records.run.map(latest_sound) > records.record
+        doubtful |= crashed & (has_run_since | (tries <= request.crash_retries))
+    records.loc[doubtful, "settled"] = 0
 
 
 def _apply_cutoff(records: pd.DataFrame, cutoff: Cutoff) -> None:

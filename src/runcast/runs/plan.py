@@ -4,12 +4,11 @@ import math
 import time
 import uuid
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from runcast.runs.identity import Identified
 from runcast.runs.request import Request
 from runcast.runs.scheduling import Scheduling
 from runcast.runs.worker import Task
@@ -66,7 +65,7 @@ def worker_count(seconds: float, runs: int, scheduling: Scheduling, at_once: int
 def plan_round(
     runs: pd.DataFrame,
     request: Request,
-    solver: Identified,
+    identity: dict[str, Any],
     paths: dict[str, Path],
     scheduling: Scheduling,
     at_once: int,
@@ -94,7 +93,7 @@ def plan_round(
             Task.model_construct(
                 name=f"{name}w{worker:04d}",
                 request=request,
-                solver=solver,
+                identity=identity,
                 paths={key: paths[key] for key in seeds},
                 seeds=seeds,
                 box_seconds=float(box),

@@ -18,6 +18,7 @@ class Request(Settings):
     measure: Literal["steps", "seconds"]
     cpu_model: str | None = None
     pool_cpu_models: bool = False
+    crash_retries: int = 0
 
     @property
     def cutoff(self) -> Cutoff:

@@ -24,16 +24,15 @@ def check_runs(merged: Merged, request: Request) -> None:
             f"{request.scenario}: its seconds come from different CPUs: {counts}. Set `cpu_model` "
             "to one of them, which makes the other runs again, or set `pool_cpu_models: true`"
         )
-    uncounted = runs[runs.steps.isna() & runs.status.isin(["solved", "cutoff"])]
-    if request.measure == "steps" and len(uncounted):
-        first = uncounted.iloc[0]
-        raise health.reports_no_steps(
-            request.scenario, first.status, merged.outputs.get(first.record)
-        )
-    if request.doubts_seed:
-        solved = runs[(runs.status == "solved") & runs.steps.notna()].drop_duplicates("record")
-        if health.ignores_seed(s.to_numpy() for _, s in solved.groupby("key", observed=True).steps):
-            raise health.seed_is_ignored(request.scenario)
+    instances = merged.runs.key.nunique()
+    if request.doubts_seed and seed_is_ignored_in(runs.drop_duplicates("record"), instances):
+        raise health.seed_is_ignored(request.scenario)
+
+
+def seed_is_ignored_in(runs: pd.DataFrame, instances: int) -> bool:
+    counted = (runs.status == "solved") & runs.steps.notna()
+    steps = runs.steps.astype(object).where(counted, None).groupby(runs.instance, observed=True)
+    return bool(health.ignores_seed((list(own) for _, own in steps), instances))
 
 
 def run_table(runs: pd.DataFrame, unit: str) -> pd.DataFrame:

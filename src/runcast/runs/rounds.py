@@ -2,12 +2,12 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from runcast.errors import RuncastError
 from runcast.files import read_json, write_atomically, write_json
-from runcast.runs.identity import Identified
 from runcast.runs.locks import locked
 from runcast.runs.merge import merge_runs
 from runcast.runs.plan import plan_round
@@ -21,28 +21,25 @@ def write_round(
     folder: Path,
     previous: Path | None,
     request: Request,
-    solver: Identified,
+    identity: dict[str, Any],
     manifest: pd.DataFrame,
     scheduling: Scheduling,
     at_once: int,
 ) -> None:
     with locked(request.lock, "workers of an earlier workflow"):
-        merged = merge_runs(request, solver.identity, manifest)
+        merged = merge_runs(request, identity, manifest)
     check_runs(merged, request)
     paths = dict(zip(manifest[request.key_column], map(Path, manifest.path), strict=True))
-    tasks, minutes = plan_round(merged.runs, request, solver, paths, scheduling, at_once)
+    tasks, minutes = plan_round(merged.runs, request, identity, paths, scheduling, at_once)
 
     # Every worker makes at least one run, so rounds end unless their runs go astray.
-    settled = int(merged.runs.settled.sum())
-    is_retry = any(task.is_retry for task in tasks)
-    before = read_json(previous / "round.json") if previous else None
-    if tasks and before and not (is_retry or before["is_retry"]) and settled <= before["settled"]:
+    if tasks and previous and merged.records <= read_json(previous / "round.json")["records"]:
         raise RuncastError(
             f"{request.scenario}: the last round's runs are not in {request.store}. If it was "
             "changed by hand, run with --forceall, which repeats no stored run"
         )
     if tasks:
-        total = len(merged.runs)
+        settled, total = merged.runs.settled.sum(), len(merged.runs)
         print(f"{request.scenario}: {settled:,} of {total:,} runs are stored", file=sys.stderr)
         for worker, task in enumerate(tasks):
             write_atomically(folder / f"{worker}.json", task.model_dump_json().encode())
@@ -50,5 +47,5 @@ def write_round(
         write_table(run_table(merged.runs, request.measure), folder / "runs.csv")
         write_table(failure_table(merged), folder / "failures.csv")
         write_table(trace_table(merged, request), folder / "traces.csv")
-    summary = {"workers": len(tasks), "minutes": minutes, "settled": settled, "is_retry": is_retry}
+    summary = {"workers": len(tasks), "minutes": minutes, "records": merged.records}
     write_json(folder / "round.json", summary)

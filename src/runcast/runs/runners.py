@@ -16,6 +16,7 @@ from runcast.registry import SOLVERS
 from runcast.runs.command import ExternalSolver, fill
 from runcast.runs.outcome import Cutoff, Outcome, Runner
 from runcast.runs.process import Limits, Processes
+from runcast.runs.solver_files import Outputs
 from runcast.runs.verdict import judge
 
 # Signals that come from outside, as when a job is preempted, rather than from a fault.
@@ -26,15 +27,16 @@ Binder = Callable[[Path, Any], Runner]
 
 
 @contextlib.contextmanager
-def open_solver(solver: dict[str, Any], file_format: Format) -> Iterator[Binder]:
+def open_solver(solver: dict[str, Any], file_format: Format, store: Path) -> Iterator[Binder]:
     """Give a function from an instance's path and content to its runner. Use one at a time."""
     if "builtin" in solver:
         builtin = SOLVERS[solver["builtin"]].load()(**solver["parameters"])
         yield lambda path, instance: builtin.bind(instance)
     else:
+        external = ExternalSolver(**solver)
         with Processes() as processes:
             yield functools.partial(
-                ExternalRunner, ExternalSolver(**solver), file_format, processes
+                ExternalRunner, external, Outputs(external, store), file_format, processes
             )
 
 
@@ -42,12 +44,14 @@ class ExternalRunner:
     def __init__(
         self,
         solver: ExternalSolver,
+        outputs: Outputs,
         file_format: Format,
         processes: Processes,
         path: Path,
         instance: Any,
     ) -> None:
         self.solver, self.processes, self.path = solver, processes, path.absolute()
+        self.outputs = outputs
         self.find_fault = functools.partial(file_format.fault_in_answer, instance)
         if (content := file_format.standard_copy(path, instance)) is not None:
             folder = processes.root / "instance"
@@ -68,6 +72,7 @@ class ExternalRunner:
         with self.processes.scratch() as scratch:
             words = fill(solver.command, values | {"tmpdir": scratch})
             ended = self.processes.run(words, limits, scratch, timed=solver.trace is not None)
+            self.outputs.look()
             outcome = judge(solver, ended, cutoff, self.find_fault)
             if outcome.status == "error":
                 disk_is_full = shutil.disk_usage(scratch).free < _LEAST_FREE_BYTES

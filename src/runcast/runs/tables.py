@@ -32,9 +32,8 @@ class Runs(NamedTuple):
         """The instances in order of appearance, and their runs; all unsolved ones censored."""
         owner, names = pd.factorize(self.table.instance)
         times = self.table.time.fillna(0)  # a crash that reported nothing tells nothing
-        return pd.Index(names, name="instance"), Samples.of(
-            times, self.table.status == "solved", owner
-        )
+        solved, failed = self.table.status == "solved", self.table.status.isin(["error", "memout"])
+        return pd.Index(names, name="instance"), Samples.of(times, solved, owner, failed)
 
 
 def read_samples(path: Path, measure: str) -> tuple[pd.Index, Samples]:

@@ -8,6 +8,7 @@ import pandas as pd
 from runcast.registry import PROBLEMS
 from runcast.runs import health
 from runcast.runs.request import Request
+from runcast.runs.results import seed_is_ignored_in
 from runcast.runs.runners import open_solver
 from runcast.seeds import probe_seed
 
@@ -21,7 +22,7 @@ def try_solver(request: Request, files: dict[str, Path]) -> pd.DataFrame:
     brief = full._replace(
         seconds=min(full.seconds, RUN_SECONDS), wall_seconds=min(full.wall_seconds, 3 * RUN_SECONDS)
     )
-    with open_solver(request.solver, file_format) as bind:
+    with open_solver(request.solver, file_format, request.store) as bind:
         for name, path in files.items():
             loaded = file_format.load(path)
             run, first_seed = bind(path, loaded.instance), probe_seed(loaded.digest, "trial")
@@ -49,9 +50,6 @@ def faults_in_trial(trial: pd.DataFrame, request: Request) -> list[str]:
     if request.measure == "steps" and len(uncounted):
         first = uncounted.iloc[0]
         faults.append(str(health.reports_no_steps(name, first.status, first.output)))
-    solved = trial[(trial.status == "solved") & trial.steps.notna()]
-    if request.doubts_seed and health.ignores_seed(
-        list(s) for _, s in solved.groupby("instance").steps
-    ):
+    if request.doubts_seed and seed_is_ignored_in(trial, trial.instance.nunique()):
         faults.append(str(health.seed_is_ignored(name)))
     return faults

@@ -11,6 +11,8 @@ from runcast.runs.process import Ended
 
 # Success, and the SAT and MaxSAT competitions' satisfiable, unsatisfiable and optimal.
 ORDERLY_EXITS = (0, 10, 20, 30)
+# Seconds. A silent solver that was quicker than this did not reach its cutoff in steps.
+FASTEST_STEP = 1e-9
 _OUT_OF_MEMORY = re.compile(r"bad_alloc|MemoryError|out of memory|Cannot allocate memory", re.I)
 
 
@@ -38,7 +40,11 @@ def judge(
             ended.exit_code in ORDERLY_EXITS
             and (
                 (steps is not None and steps >= cutoff.steps)
-                or (told_steps and solver.steps is None)
+                or (
+                    told_steps
+                    and solver.steps is None
+                    and ended.cpu_seconds >= cutoff.steps * FASTEST_STEP
+                )
                 # Solvers that keep their own time may use either clock, and stop a little early.
                 or ("cutoff_seconds" in used and max(ended[2:4]) >= 0.9 * cutoff.seconds)
             )

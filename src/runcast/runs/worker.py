@@ -1,6 +1,8 @@
 """One time-boxed worker: it makes the runs of its task that are not yet stored."""
 
 import itertools
+import random
+import socket
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from runcast.errors import RuncastError, changed_meanwhile
-from runcast.files import stamp
+from runcast.files import digest, stamp
 from runcast.parallel import Progress
 from runcast.registry import PROBLEMS
 from runcast.runs import health
 from runcast.runs.hardware import cpu_model
-from runcast.runs.identity import Identified
+from runcast.runs.identity import Identified, identify
 from runcast.runs.locks import locked
 from runcast.runs.outcome import Outcome
 from runcast.runs.request import Request
@@ -25,7 +27,7 @@ from runcast.settings import Settings
 class Task(Settings):
     name: str
     request: Request
-    solver: Identified
+    identity: dict[str, Any]
     paths: dict[str, Path]  # by the instance's key
     seeds: dict[str, list[int]]
     box_seconds: float  # no run is begun after this long
@@ -44,7 +46,7 @@ def work(task: Task) -> None:
     with (
         locked(request.lock, "the planning of a round", shared=True),
         locked(request.lock.with_name(f"{request.scenario}@{task.name[-4:]}"), "an earlier worker"),
-        SegmentWriter(request.store, task.solver.identity, task.name, request.cutoff) as writer,
+        SegmentWriter(request.store, task.identity, task.name, request.cutoff) as writer,
     ):
         seeds, monitor = _still_missing(task), _Monitor(task)
         progress = Progress(f"{request.scenario} runs", sum(map(len, seeds.values())))
@@ -57,7 +59,7 @@ def work(task: Task) -> None:
 
 def _still_missing(task: Task) -> dict[str, list[int]]:
     """Less what earlier attempts at this task stored. Their crashes count only if they were few."""
-    folder = solver_folder(task.request.store, task.solver.identity)
+    folder = solver_folder(task.request.store, task.identity)
     sound: set[Any] = set()
     crashed: set[Any] = set()
     for key, batch in read_batches(folder, task.seeds, task.name):
@@ -70,29 +72,47 @@ def _still_missing(task: Task) -> dict[str, list[int]]:
 def _make_runs(task: Task, seeds: dict[str, list[int]]) -> Iterator[tuple[str, int, Outcome]]:
     request, cutoff = task.request, task.request.cutoff
     file_format = PROBLEMS[request.problem].format.load()()
-    deadline = None
-    with open_solver(request.solver, file_format) as bind:
+    deadline, solver = None, _confirmed_solver(task)
+    with open_solver(request.solver, file_format, request.store) as bind:
         for key, block in _in_passes(seeds):
             path = task.paths[key]
-            watched = Identified({}, {**task.solver.stamps, str(path): stamp(path)})
-            loaded = file_format.load(path)
+            seen, loaded = stamp(path), file_format.load(path)
             if getattr(loaded, request.key_column) != key:
                 raise changed_meanwhile(path)
             run = bind(path, loaded.instance)
             deadline = deadline or time.monotonic() + task.box_seconds
             for seed in block:
                 outcome = run(seed, cutoff)
-                if request.is_external and (changed := watched.changed_file()):
-                    raise changed_meanwhile(Path(changed))
+                if request.is_external and stamp(path) != seen:
+                    seen = stamp(path)
+                    if file_format.load(path).bytes_digest != key:
+                        raise changed_meanwhile(path)
+                if changed := solver.changed_file():
+                    solver = _confirmed_solver(task, changed)
                 yield key, seed, outcome
                 if time.monotonic() > deadline:
                     return
 
 
+def _confirmed_solver(task: Task, changed: str | None = None) -> Identified:
+    """Content decides, since each node may have its own copy of a program, with its own dates."""
+    found = identify(task.request.solver, task.request.store)
+    if digest(found.identity) == digest(task.identity):
+        return found
+    if changed:
+        raise changed_meanwhile(changed)
+    raise RuncastError(
+        f"{task.request.scenario}: the solver on {socket.gethostname()} is not the one that was "
+        "planned for. If it has changed, run the workflow again. If nodes have builds of their "
+        "own, give the solver a `version`"
+    )
+
+
 def _in_passes(seeds: dict[str, list[int]]) -> Iterator[tuple[str, list[int]]]:
-    """Visit every instance with ever larger blocks, so that the early runs are a fair sample."""
-    for start, end in itertools.pairwise([0, 2, 16, 256, 2**62]):
-        yield from ((key, block) for key, own in seeds.items() if (block := own[start:end]))
+    """Visit the instances in random order, in ever larger blocks: early runs are a fair sample."""
+    order = random.sample(list(seeds), len(seeds))
+    for start, end in itertools.pairwise([0, 1, 2, 32, 2**62]):
+        yield from ((key, block) for key in order if (block := seeds[key][start:end]))
 
 
 class _Monitor:
@@ -101,22 +121,25 @@ class _Monitor:
         self.made = self.crashed = 0
         self.last_crash: str | None = None
         self.doubts_seed = task.request.doubts_seed
-        self.steps: defaultdict[str, list[float]] = defaultdict(list)
+        self.steps: defaultdict[str, list[float | None]] = defaultdict(list)
 
     def note(self, key: str, outcome: Outcome) -> None:
         self.made += 1
         if outcome.status == "error":
             self.crashed, self.last_crash = self.crashed + 1, outcome.output
-            self.check_crashes(health.RUNS_BEFORE_JUDGING)
-        elif outcome.steps is None:
-            if self.task.request.measure == "steps" and outcome.status != "memout":
-                raise health.reports_no_steps(self.scenario, outcome.status, outcome.output)
-        elif self.doubts_seed and outcome.status == "solved":
-            self.steps[key].append(outcome.steps)
-            self.doubts_seed = self.steps[key][0] == outcome.steps and self.made < 1000
-            if self.doubts_seed and health.ignores_seed(self.steps.values()):
-                raise health.seed_is_ignored(self.scenario)
+            # Two deviations above a half, so that an unlucky start stops nothing.
+            self.check_crashes(health.RUNS_BEFORE_JUDGING, margin=2 * self.made**0.5)
+        is_uncounted = outcome.steps is None and outcome.status in ("solved", "cutoff")
+        if is_uncounted and self.task.request.measure == "steps":
+            raise health.reports_no_steps(self.scenario, outcome.status, outcome.output)
+        if self.doubts_seed:
+            self.steps[key].append(outcome.steps if outcome.status == "solved" else None)
+            if len(self.steps[key]) > 1:
+                verdict = health.ignores_seed(self.steps.values(), len(self.task.seeds))
+                if verdict:
+                    raise health.seed_is_ignored(self.scenario)
+                self.doubts_seed = verdict is None and self.made < len(self.task.seeds) + 200
 
-    def check_crashes(self, least_runs: int) -> None:
-        if self.made >= least_runs and 2 * self.crashed > self.made + self.task.sound_runs:
+    def check_crashes(self, least_runs: int, margin: float = 0) -> None:
+        if self.made >= least_runs and 2 * self.crashed > self.made + self.task.sound_runs + margin:
             raise health.mostly_crashes(self.scenario, self.crashed, self.made, self.last_crash)

@@ -8,6 +8,7 @@ from runcast.config.experiment import Experiment, ResolvedScenario, load_experim
 from runcast.errors import RuncastError
 from runcast.files import DECOMPRESSORS, digest, stamp, write_json
 from runcast.registry import OTHER
+from runcast.runs.solver_files import module_loading
 from runcast.workflow.outline import FROZEN, STATE, Outline
 from runcast.workflow.stages import feature_sources, stage_settings
 
@@ -56,7 +57,7 @@ def _environment(solver: dict[str, Any]) -> dict[str, Any]:
         "external": "command" in solver,
         # Snakemake would look for a relative path beside the rule, not beside the config.
         "conda": str(Path(conda).absolute()) if conda and Path(conda).exists() else conda,
-        "modules": solver.get("modules", []),
+        "load": solver.get("modules") and module_loading(solver["modules"]),
     }
 
 

@@ -118,6 +118,6 @@ def _manifest(scenario: ResolvedScenario, files: dict[str, Path]) -> pd.DataFram
 def _identity(scenario: ResolvedScenario) -> dict[str, Any] | None:
     solver = scenario.request.solver
     if not (solver.get("conda") or solver.get("modules")):
-        return identify(solver).identity
+        return identify(solver, scenario.request.store).identity
     known = last_identified(scenario.solver_name)
     return known[0].identity if known and not known[0].changed_file() else None

@@ -6,9 +6,9 @@ from typing import Any
 
 from runcast.config.experiment import Experiment, ResolvedScenario
 from runcast.files import digest, read_json, stamp
-from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, REGRESSORS
-from runcast.runs.command import ExternalSolver
-from runcast.runs.identity import Identified, file_digests, files_behind, identify, named_files
+from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, REGRESSORS, group_settings
+from runcast.runs.identity import Identified, identify
+from runcast.runs.solver_files import file_digests, named_files
 from runcast.workflow.fingerprint import fingerprint
 from runcast.workflow.location import PACKAGE, WORKFLOW
 from runcast.workflow.outline import WORK
@@ -54,11 +54,17 @@ def stage_settings(experiment: Experiment) -> StageSettings:
         table = settings.features_from
         add("join_features", name, table=table and str(table), stamp=table and stamp(table))
 
-        solver = None if request.is_external else identify(request.solver)
+        identity = None if request.is_external else identify(request.solver, config.store).identity
         if request.is_external:
             add("identify_solver", scenario.solver_name, **_solver_settings(scenario))
         wanted = request.model_dump(mode="json")
-        add("plan_round", name, request=wanted, solver=solver, cluster=config.cluster.model_dump())
+        add(
+            "plan_round",
+            name,
+            request=wanted,
+            identity=identity,
+            cluster=config.cluster.model_dump(),
+        )
         add(
             "try_solver",
             name,
@@ -68,7 +74,13 @@ def stage_settings(experiment: Experiment) -> StageSettings:
 
         analysis = {"measure": request.measure, "families": settings.families}
         add("fit_distributions", name, **analysis)
-        add("train_model", name, problem=request.problem, groups=scenario.groups, **analysis)
+        add(
+            "train_model",
+            name,
+            problem=request.problem,
+            sources=described_sources(scenario),
+            **analysis,
+        )
         add(
             "cross_validate",
             name,
@@ -103,20 +115,29 @@ def feature_sources(scenario: ResolvedScenario) -> dict[str, dict[str, Any]]:
     return sources
 
 
-def _solver_settings(scenario: ResolvedScenario) -> dict[str, Any]:
-    """The solver's files can be found only inside its environment, so the last finding is checked.
+def described_sources(scenario: ResolvedScenario) -> dict[str, Any]:
+    """What a saved model needs in order to get the same features for a new instance."""
+    table = scenario.settings.features_from
+    return {
+        "groups": {group: group_settings(group) for group in scenario.groups},
+        "command": scenario.settings.features_command,
+        "table": table and str(table),
+    }
 
-    `revision` moves on when one of them has changed, and otherwise stays what it was.
-    """
+
+def _solver_settings(scenario: ResolvedScenario) -> dict[str, Any]:
+    """`revision` moves on when a file that the solver was last found to use has changed."""
     solver, revision = scenario.request.solver, ""
     if known := last_identified(scenario.solver_name):
         found, revision = known
         if found.changed_file():
             revision = digest([stamp(Path(path)) for path in found.stamps])
-    has_own_environment = solver.get("conda") or solver.get("modules")
-    # Outside one, the command may have come to name other files, as when the PATH has changed.
-    files = [] if has_own_environment else sorted(map(str, files_behind(ExternalSolver(**solver))))
-    return {"solver": solver, "revision": revision, "files": files}
+    return {
+        "solver": solver,
+        "store": str(scenario.request.store),
+        "revision": revision,
+        "files": scenario.solver_files,
+    }
 
 
 def last_identified(solver_name: str) -> tuple[Identified, str] | None:
@@ -124,4 +145,4 @@ def last_identified(solver_name: str) -> tuple[Identified, str] | None:
     if not path.exists():
         return None
     saved = read_json(path)
-    return Identified(*saved["found"]), saved["revision"]
+    return Identified(saved["identity"], saved["stamps"]), saved["revision"]
