@@ -16,6 +16,10 @@ onstart:
     outline.freeze()
 
 
+onerror:
+    repeat_errors()
+
+
 rule all:
     default_target: True
     input:

@@ -1,5 +1,7 @@
+import re
 import shlex
 import sys
+import time
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
@@ -23,6 +25,7 @@ if workflow.is_main_process:
 else:
     outline = Outline.frozen()
 
+STARTED = time.time()
 ENV = str(WORKFLOW / "envs" / "runcast.yaml")
 STORE_README = f"{outline.store}/README.md"
 INSTANCES = WORK + "/instances/{instances}.csv"
@@ -37,7 +40,7 @@ RESULT_FILES = [
 
 
 wildcard_constraints:
-    scenario="[^_/][^/]*",
+    scenario="|".join(map(re.escape, outline.scenarios)),
     instances="[^/]+",
     solver="[^/]+",
     round=r"\d+",
@@ -95,6 +98,13 @@ def launcher(solver, script):
     if known["load"]:
         return f"{known['load']}; exec {command}"
     return f"exec {command}"
+
+
+def repeat_errors():
+    """Snakemake's own output has buried them by the end."""
+    logs = (log for log in Path(LOGS).rglob("*.log") if log.stat().st_mtime >= STARTED)
+    for message in dict.fromkeys(log.read_text() for log in logs):
+        print(message, end="", file=sys.stderr)
 
 
 def scenario_files(*names):

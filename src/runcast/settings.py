@@ -9,6 +9,11 @@ from runcast.errors import unknown
 
 Key = tuple[str | int, ...]
 
+_EXAMPLES: dict[str | int, str] = {
+    "cutoff": "{seconds: 60}",
+    "solved": "{exit_codes: [10, 20]}",
+    "instances": '{files: "data/*.cnf"}',
+}
 MAX_CORES = 10**9
 MAX_RUNS = 10**6  # for one instance
 
@@ -23,9 +28,16 @@ class Settings(BaseModel):
             known = [field.alias or name for name, field in cls.model_fields.items()]
             for key in given:
                 if key not in known:
-                    context = {"text": unknown("key", str(key), known), "key": key}
+                    text = unknown("key", str(key), known)
+                    if ":" in str(key):
+                        text = f"{key!r} needs a space after its colon"
+                    context = {"text": text, "key": key}
                     raise PydanticCustomError("unknown_key", "{text}", context)
         return given
+
+
+def _example(key: str | int) -> str:
+    return f", as in {_EXAMPLES[key]}" if key in _EXAMPLES else ""
 
 
 def explain(error: Any) -> tuple[Key, str]:
@@ -34,9 +46,9 @@ def explain(error: Any) -> tuple[Key, str]:
     if error["type"] == "unknown_key":
         return (*key, error["ctx"]["key"]), text
     if error["type"] == "missing":
-        return key[:-1], f"the key {key[-1]!r} is missing"
+        return key[:-1], f"the key {key[-1]!r} is missing{_example(key[-1])}"
     if error["type"] in ("model_type", "dict_type"):
-        text = "expected keys and values, as in {key: value}"
+        text = f"expected keys and values{_example(key[-1]) or _example(key[0])}"
     if error["type"] != "value_error":
         text = f"{text[0].lower()}{text[1:]} (found {str(error['input'])[:40]})"
     return key, text
@@ -59,4 +71,5 @@ Real = Annotated[float, BeforeValidator(_read_number)]
 Count = Annotated[Whole, Field(ge=1, le=2**53)]
 Positive = Annotated[Real, Field(gt=0)]
 Probability = Annotated[Real, Field(ge=0, le=1)]
-Strings = Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
+Listed = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+Strings = Annotated[list[str], Listed]

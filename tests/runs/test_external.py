@@ -211,3 +211,16 @@ def test_identity_follows_content_and_not_times(tmp_path, monkeypatch):
         assert identify(solver, STORE).identity != before.identity
         assert Path(before.changed_file()).name == file.name
     assert identify(solver | {"version": 2}, STORE).identity == pinned
+
+
+def test_what_a_script_uses_is_part_of_the_solver(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tools := tmp_path / "tools").mkdir()
+    write_script(tools / "wrapper", 'exec "$(dirname "$0")/main.py" "$@" > ./log')
+    write_script(tools / "main.py", "import os, first as f")
+    (tools / "first.py").write_text("from second import x")
+    for name in ("tools/second.py", "tools/unused.py", "log"):
+        Path(name).touch()
+    solver = {"command": "tools/wrapper {instance} {seed}", "solved": {"exit_codes": 0}}
+    names = [Path(file).name for file in identify(solver, STORE).stamps]
+    assert names == ["wrapper", "main.py", "first.py", "second.py"]

@@ -12,7 +12,7 @@ from runcast.errors import RuncastError
 from runcast.runs import store
 from runcast.runs.merge import merge_runs
 from runcast.runs.outcome import Cutoff, Outcome
-from runcast.runs.plan import missing_runs, plan_round
+from runcast.runs.plan import missing_runs, plan_round, seconds_left
 from runcast.runs.request import Request
 from runcast.runs.results import check_runs
 from runcast.runs.scheduling import Scheduling
@@ -194,3 +194,9 @@ def test_runs_without_steps_count_only_where_they_can(tmp_path, stored, limit, c
     record(tmp_path, Cutoff(9), (stored, None, 0.1))
     runs = merge_runs(request(tmp_path, Cutoff(limit), **changes), IDENTITY, MANIFEST).runs
     assert runs.settled.tolist() == [settled]
+
+
+def test_a_cutoff_that_cannot_stop_the_solver_saves_no_time(tmp_path):
+    record(tmp_path, Cutoff(10, 60), ("solved", 1000, 30.0))
+    wanted = request(tmp_path, Cutoff(10, 60), 3, solver={"command": ["solver", "{instance}"]})
+    assert seconds_left(merge_runs(wanted, IDENTITY, MANIFEST).runs, wanted) == 60

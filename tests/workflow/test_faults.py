@@ -84,7 +84,7 @@ def test_a_scenario_that_mostly_crashes_stops_early_until_it_is_mended(project):
     )
     output = project.run(RUNS, "--cores", "1", fails=True)
     assert "10 of 10 runs crashed" in output
-    assert "no licence" in output
+    assert "no licence" in output[-600:]
     (project.folder / "licence").touch()
     assert project.runs_made(RUNS) == 300
     project.assert_steps_are_the_mocks(300)

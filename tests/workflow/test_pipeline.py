@@ -141,7 +141,7 @@ def test_the_documented_recipes_work_on_satlibs_layout(project, program):
     for name in names:
         runs = project.table(scenario=name)
         assert set(runs.status) == {"solved"}
-        assert runs.steps.nunique() > 3
+        assert (runs.steps.nunique() > 3) == ("steps" in project.config["solvers"][name])
 
 
 def test_the_environment_agrees_with_the_package():

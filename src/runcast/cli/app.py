@@ -39,6 +39,7 @@ app.command()(runs.fit)
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="runcast")
     except (RuncastError, OSError) as error:

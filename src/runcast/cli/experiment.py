@@ -1,5 +1,6 @@
 """Commands on the experiment in the working folder."""
 
+import itertools
 import os
 import shutil
 import subprocess
@@ -35,6 +36,9 @@ def run(context: typer.Context) -> None:
     For instance --cores 4, --dry-run, --configfile FILE or --profile slurm. Without --cores or a
     profile, all cores are used.
     """
+    for option, value in itertools.pairwise(context.args):
+        if option == "--configfile" and not Path(value).is_file():
+            raise RuncastError(f"{value}: no such file")
     command = _snakemake(context.args)
     os.execv(command[0], command)
 
@@ -55,7 +59,7 @@ def check(
     if subprocess.run(_snakemake(options), stdout=sys.stderr, check=False).returncode:
         raise typer.Exit(1)
     trials, faults = read_trials(experiment)
-    print_table(trials.drop(columns="output").dropna(axis=1, how="all"), sys.stderr)
+    print_table(trials.drop(columns="output"), sys.stderr)
     print(file=sys.stderr)
     emit(cost_table(experiment, trials), output)
     if faults:

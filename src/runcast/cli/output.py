@@ -48,7 +48,9 @@ def print_table(table: "pd.DataFrame", file: Any = None) -> None:
 
     def text(value: Any) -> str:
         if isinstance(value, float) and not pd.isna(value):
-            return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
+            if 1e4 <= abs(value) < 1e15:
+                return f"{value:,.0f}"
+            return f"{value:.6f}" if 1e-6 <= abs(value) < 1e-4 else f"{value:.4g}"
         return "" if pd.isna(value) else "".join(c if c.isprintable() else "?" for c in str(value))
 
     shown = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)

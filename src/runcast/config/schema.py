@@ -22,21 +22,19 @@ from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, SOLVERS
 from runcast.rtd.families import FAMILIES
 from runcast.runs.command import Command, ExternalSolver, Scalar, as_text, check_placeholders
 from runcast.runs.scheduling import Scheduling
-from runcast.settings import MAX_CORES, MAX_RUNS, Count, Positive, Settings, Strings, Whole
+from runcast.settings import MAX_CORES, MAX_RUNS, Count, Listed, Positive, Settings, Strings, Whole
 
 MAX_GRID_POINTS = 1000
 
 
 def _check_name(name: str) -> str:
+    if name.startswith("["):
+        raise ValueError("expected one name and not a list; write a scenario for each")
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.+=-]{0,149}", name):
         raise ValueError("a name begins with a letter or digit, and goes on with those and _.+=-")
     if name.lower() in ("report.html", "readme.md"):
         raise ValueError("this name is taken by a file in results/")
     return name
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
 
 
 def _one_of(kind: str, known: Iterable[str]) -> AfterValidator:
@@ -49,7 +47,6 @@ def _one_of(kind: str, known: Iterable[str]) -> AfterValidator:
 
 
 Name = Annotated[str, BeforeValidator(as_text), AfterValidator(_check_name)]
-Listed = BeforeValidator(_listed)
 Distinct = AfterValidator(lambda values: list(dict.fromkeys(values)))
 
 

@@ -78,6 +78,8 @@ def join_groups(
 
 
 def default_groups(path: Path) -> list[str]:
+    if path.is_dir():
+        raise RuncastError(f"{path} is a folder; name its files, as in {path}/*.cnf")
     if groups := PROBLEMS[problem_of(path)].default_groups:
         return list(groups)
     raise RuncastError(

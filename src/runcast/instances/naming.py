@@ -3,6 +3,7 @@
 import glob
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
@@ -17,7 +18,8 @@ _KNOWN_ENDING = re.compile(f"(?<=[^/])({_KINDS})?({_ARCHIVES})?$", re.IGNORECASE
 
 
 def without_suffixes(name: str) -> str:
-    return _KNOWN_ENDING.sub("", name, count=1)
+    """Accents are composed too, since macOS stores them apart in file names."""
+    return _KNOWN_ENDING.sub("", unicodedata.normalize("NFC", name), count=1)
 
 
 def problem_of(path: str | PurePath) -> str:

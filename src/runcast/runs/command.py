@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from runcast.errors import unknown
-from runcast.settings import Count, Settings, Strings, Whole
+from runcast.settings import Count, Listed, Settings, Strings, Whole
 
 RUN_PLACEHOLDERS = ("instance", "seed", "cutoff_steps", "cutoff_seconds", "tmpdir")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w+)\}")
@@ -71,7 +71,7 @@ def as_text(value: Any) -> str:
 class Ending(Settings):
     """How a way of ending is recognised. If both are given, both must hold."""
 
-    exit_codes: list[Annotated[Whole, Field(ge=0, le=255)]] = []
+    exit_codes: Annotated[list[Annotated[Whole, Field(ge=0, le=255)]], Listed] = []
     pattern: Pattern | None = None
 
     @model_validator(mode="after")

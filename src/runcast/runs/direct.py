@@ -19,7 +19,7 @@ from runcast.settings import explain
 
 def builtin_solver(name: str, parameters: Mapping[str, object]) -> BuiltinSolver:
     if name not in SOLVERS:
-        raise RuncastError(unknown("built-in solver", name, SOLVERS))
+        raise RuncastError(f"{unknown('built-in solver', name, SOLVERS)} (others run from config)")
     try:
         return SOLVERS[name].load().model_validate(dict(parameters))
     except ValidationError as error:

@@ -44,5 +44,6 @@ def ignores_seed(
 def seed_is_ignored(scenario: str) -> RuncastError:
     return RuncastError(
         f"{scenario}: the solver ignores its seed; every seed took the same steps on an instance. "
-        "It may need another option to randomise. If it is meant to, set `seeded: false`"
+        "It may need another option to randomise, or these instances may be too easy for it to "
+        "make a random choice. To go on regardless, set `seeded: false`"
     )

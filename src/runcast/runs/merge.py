@@ -121,6 +121,7 @@ def _apply_cutoff(records: pd.DataFrame, cutoff: Cutoff) -> None:
         [status == CUTOFF, status == MEMOUT], [reached | had_the_time, had_the_memory], True
     ).astype(np.float32)
     records["status"] = status.astype(np.float32)
+    records["spent"] = records.seconds.astype(np.float32)
     records["steps"] = np.round(steps * share)
     records["seconds"] = np.where(
         by_seconds <= share, np.fmin(seconds, cutoff.seconds), seconds * share

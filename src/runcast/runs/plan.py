@@ -40,14 +40,16 @@ def seconds_left(runs: pd.DataFrame, request: Request) -> float:
     if missing.empty:
         return 0.0
     # A run that is made again under a higher cutoff takes at least as long as it did.
-    spent = timed.seconds * np.where(timed.settled, 1, 2)
+    spent = timed.spent * np.where(timed.settled, 1, 2)
     by_instance = spent.groupby(timed.key, observed=False).mean()
     each = by_instance.fillna(by_instance.mean()).to_numpy()[missing.key.cat.codes]
-    each = np.maximum(each, 2 * missing.seconds.fillna(0))
+    each = np.maximum(each, 2 * missing.spent.fillna(0))
     return float(np.minimum(each, longest_run_seconds(runs, request)).sum(skipna=False))
 
 
 def longest_run_seconds(runs: pd.DataFrame, request: Request) -> float:
+    if not request.stops_at_steps:
+        return request.cutoff.seconds
     counted = runs[runs.steps > 0]
     pace = counted.seconds.sum() / counted.steps.sum() if len(counted) else SECONDS_PER_UNTIMED_STEP
     return min(request.cutoff.seconds, request.cutoff.steps * max(pace, 1e-12))

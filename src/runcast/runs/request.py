@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
+from runcast.runs.command import placeholders
 from runcast.runs.outcome import Cutoff
 from runcast.settings import Settings
 
@@ -27,6 +28,11 @@ class Request(Settings):
     @property
     def is_external(self) -> bool:
         return "command" in self.solver
+
+    @property
+    def stops_at_steps(self) -> bool:
+        """Whether a run ends at a cutoff in steps, or is only censored there afterwards."""
+        return not self.is_external or "cutoff_steps" in placeholders(self.solver["command"])
 
     @property
     def doubts_seed(self) -> bool:

@@ -1,6 +1,7 @@
 """The files that an external command depends on, and those that it writes."""
 
 import glob
+import os
 import re
 import shlex
 import shutil
@@ -12,6 +13,8 @@ from runcast.errors import RuncastError
 from runcast.files import digest, read_json, stamp, write_json
 from runcast.instances.format import Format
 from runcast.runs.command import ExternalSolver, fill, placeholders
+
+MAX_SCRIPT_BYTES = 2**18
 
 
 def files_behind(solver: ExternalSolver, store: Path, search: str | None = None) -> list[Path]:
@@ -45,7 +48,27 @@ def named_files(
         raise RuncastError(f"cannot find the program {words[0]!r}; install it, or give its path")
     parts = [part for part in _parts(words) if part not in ignored]
     found = (part if _is_file(part) else shutil.which(part, path=search) for part in parts)
-    return [Path(program), *map(Path, filter(None, found))]
+    files = [Path(program), *map(Path, filter(None, found))]
+    for file in files:  # grows, so that what those use is followed too
+        files += [used for used in _used_by_script(file) if used not in files]
+    return files
+
+
+def _used_by_script(file: Path) -> list[Path]:
+    """The modules beside a Python script that it imports, and the programs a script names."""
+    with file.open("rb") as stream:
+        first_line, _, body = stream.read(MAX_SCRIPT_BYTES).decode(errors="replace").partition("\n")
+    if not first_line.startswith("#!") and file.suffix not in (".py", ".sh"):
+        return []
+    text, folder = body if first_line.startswith("#!") else f"{first_line}\n{body}", file.parent
+    used = []
+    for clause in re.findall(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., ]+))", text, re.M):
+        for name in re.findall(r"(?:^|,)\s*(\w+)", "".join(clause)):
+            used += [folder / f"{name}.py", *sorted((folder / name).rglob("*.py"))]
+    for name in dict.fromkeys(re.findall(r"[\w.+-]*(?:/[\w.+-]+)+", text)):
+        places = (name, f"{folder}/{name.lstrip('/')}")  # the second for "$(dirname $0)/solver"
+        used += [Path(place) for place in places if os.access(place, os.X_OK)]
+    return list(dict.fromkeys(Path(os.path.normpath(p)) for p in used if _is_file(str(p))))
 
 
 def file_digests(files: Sequence[Path]) -> list[str]:

@@ -1,5 +1,7 @@
 """A brief trial of a scenario's solver, whose runs are not stored."""
 
+import math
+import sys
 import time
 from pathlib import Path
 
@@ -18,6 +20,7 @@ COLUMNS = ["instance", "seed", "status", "steps", "seconds", "memory_mb", "trace
 
 
 def try_solver(request: Request, files: dict[str, Path]) -> pd.DataFrame:
+    print(f"Trying {request.scenario}", file=sys.stderr, flush=True)
     full, file_format, rows = request.cutoff, PROBLEMS[request.problem].format.load()(), []
     brief = full._replace(
         seconds=min(full.seconds, RUN_SECONDS), wall_seconds=min(full.wall_seconds, 3 * RUN_SECONDS)
@@ -46,7 +49,10 @@ def faults_in_trial(trial: pd.DataFrame, request: Request) -> list[str]:
         faults.append(
             f"{name}: {len(failed)} of {len(trial)} runs failed. {failed.output.iloc[-1]}"
         )
-    uncounted = trial[trial.steps.isna() & trial.status.isin(["solved", "cutoff"])]
+    # A solver that stops at its own cutoff in steps may never be stopped as it was here.
+    stops_itself = request.stops_at_steps and math.isfinite(request.cutoff.steps)
+    must_count = ["solved"] if stops_itself else ["solved", "cutoff"]
+    uncounted = trial[trial.steps.isna() & trial.status.isin(must_count)]
     if request.measure == "steps" and len(uncounted):
         first = uncounted.iloc[0]
         faults.append(str(health.reports_no_steps(name, first.status, first.output)))

@@ -22,8 +22,6 @@ def judge(
     output = ended.output
     counts = re.findall(solver.steps, output, re.MULTILINE) if solver.steps else []
     steps = round(_number(counts[-1], "steps")) if counts else None
-    used = placeholders(solver.command)
-    told_steps = "cutoff_steps" in used
 
     status: Status
     reason = ended.describe()
@@ -33,27 +31,14 @@ def judge(
         status = "error" if ended.limit == "output" else "cutoff"
     elif _matches(solver.solved, ended):
         fault = find_fault(output) if solver.check_model else None
-        status, reason = ("error", f"claimed a solution, but {fault}") if fault else ("solved", "")
-    elif (
-        (solver.gave_up and _matches(solver.gave_up, ended))
-        or (
-            ended.exit_code in ORDERLY_EXITS
-            and (
-                (steps is not None and steps >= cutoff.steps)
-                or (
-                    told_steps
-                    and solver.steps is None
-                    and ended.cpu_seconds >= cutoff.steps * FASTEST_STEP
-                )
-                # Solvers that keep their own time may use either clock, and stop a little early.
-                or ("cutoff_seconds" in used and max(ended[2:4]) >= 0.9 * cutoff.seconds)
-            )
+        status, reason = (
+            ("error", f"claimed a solution, but {fault}") if fault else ("solved", reason)
         )
-    ):
+    elif _gave_up(solver, ended, cutoff, steps):
         status = "cutoff"
     else:
         status = "memout" if _OUT_OF_MEMORY.search(ended.tail()) else "error"
-        reason += " without a solution"
+        reason += ", and `solved` does not match" if ended.exit_code >= 0 else ""
 
     kept = f"The solver {reason}. Its output ended:\n{ended.tail()}"
     failed = status in ("error", "memout") or (solver.steps is not None and steps is None)
@@ -63,9 +48,23 @@ def judge(
         ended.cpu_seconds,
         ended.wall_seconds,
         round(ended.memory_mb, 1),
-        output=(kept if reason else ended.tail()) if failed else None,
+        output=kept if failed else None,
         trace=_trace(solver.trace, ended) if solver.trace else None,
     )
+
+
+def _gave_up(solver: ExternalSolver, ended: Ended, cutoff: Cutoff, steps: int | None) -> bool:
+    if solver.gave_up and _matches(solver.gave_up, ended):
+        return True
+    told = placeholders(solver.command)
+    if solver.steps is None:
+        out_of_steps = "cutoff_steps" in told and ended.cpu_seconds >= cutoff.steps * FASTEST_STEP
+    else:
+        out_of_steps = steps is not None and steps >= cutoff.steps
+    # Solvers that keep their own time may use either clock, and stop a little early.
+    longer_clock = max(ended.cpu_seconds, ended.wall_seconds)
+    out_of_time = "cutoff_seconds" in told and longer_clock >= 0.9 * cutoff.seconds
+    return ended.exit_code in ORDERLY_EXITS and (out_of_steps or out_of_time)
 
 
 def _matches(ending: Ending, ended: Ended) -> bool:

@@ -33,7 +33,7 @@ def status_table(experiment: Experiment) -> pd.DataFrame:
                 "censored": (done.status == "cutoff").sum(),
                 "failed": done.status.isin(["error", "memout"]).sum(),
                 "left": left,
-                "cpu_hours_done": done.seconds.sum() / 3600,
+                "cpu_hours_done": done.spent.sum() / 3600,
                 "cpu_hours_left": _seconds_left(runs, scenario)[1] / 3600,
             }
         )
@@ -68,6 +68,8 @@ def cost_table(experiment: Experiment, trials: pd.DataFrame) -> pd.DataFrame:
             seconds = count * min(by_instance.mean(), longest)
             cut_short = (trial.status == "cutoff").any() and longest > RUN_SECONDS
             basis = "trial (a lower bound)" if cut_short else "trial"
+        if not trial.status.isin(["solved", "cutoff"]).any():
+            seconds, basis = math.nan, "nothing: every trial failed"
         workers = worker_count(
             seconds, count, experiment.config.cluster, PILOT_WORKERS_ON_A_CLUSTER
         )
@@ -88,9 +90,7 @@ def _seconds_left(runs: pd.DataFrame, scenario: ResolvedScenario) -> tuple[int, 
     if runs.empty:
         return unlisted, math.nan
     seconds = seconds_left(runs, scenario.request)
-    return len(missing_runs(runs)) + unlisted, seconds + (
-        unlisted and unlisted * runs.seconds.mean()
-    )
+    return len(missing_runs(runs)) + unlisted, seconds + (unlisted and unlisted * runs.spent.mean())
 
 
 def _stored_runs(scenario: ResolvedScenario, experiment: Experiment) -> pd.DataFrame:
@@ -101,7 +101,7 @@ def _stored_runs(scenario: ResolvedScenario, experiment: Experiment) -> pd.DataF
         files = {name: path for name, path in paths.items() if path.exists()}
     identity = _identity(scenario)
     if not files or identity is None:
-        return pd.DataFrame({"settled": np.zeros(0, bool), "status": [], "seconds": []})
+        return pd.DataFrame({"settled": np.zeros(0, bool), "status": [], "spent": []})
     return merge_runs(request, identity, _manifest(scenario, files)).runs
 
 
