@@ -10,6 +10,7 @@ dependencies:
   - pandas>=2.2
   - psutil>=6.0
   - pydantic>=2.9
+  - pyyaml>=6.0
   - scikit-learn>=1.6
   - scipy>=1.15
   - pip

@@ -39,8 +39,15 @@ RESULT_FILES = [
 ]
 
 
+SOLVING = {name: scenario for name, scenario in outline.scenarios.items() if "solver" in scenario}
+
+
+def any_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
 wildcard_constraints:
-    scenario="|".join(map(re.escape, outline.scenarios)),
+    scenario=any_of(outline.scenarios),
     instances="[^/]+",
     solver="[^/]+",
     round=r"\d+",
@@ -52,7 +59,8 @@ def settings(script, scope="{scenario}"):
 
 
 def instances_of_scenario(wildcards):
-    return INSTANCES.format(**outline.scenarios[wildcards.scenario])
+    scenario = outline.scenarios[wildcards.scenario]
+    return [INSTANCES.format(**scenario)] if scenario["instances"] else []
 
 
 def cores_here(wildcards):

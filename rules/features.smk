@@ -20,7 +20,11 @@ rule compute_features:
 
 rule join_features:
     input:
-        instances=instances_of_scenario,
+        names=lambda wildcards: (
+            INSTANCES.format(**SOLVING[wildcards.scenario])
+            if wildcards.scenario in SOLVING
+            else f"results/{wildcards.scenario}/runs.csv"
+        ),
         settings=settings("join_features"),
         sources=lambda wildcards: expand(
             SOURCE_FEATURES,

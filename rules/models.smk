@@ -33,7 +33,7 @@ rule cross_validate:
 
 rule train_model:
     input:
-        **scenario_files("runs.csv", "features.csv"),
+        **scenario_files("runs.csv", "features.csv", "feature_groups.csv"),
         instances=instances_of_scenario,
         settings=settings("train_model"),
     output:

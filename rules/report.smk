@@ -6,6 +6,7 @@ rule write_report:
             table=[
                 "runs",
                 "failures",
+                "features",
                 "feature_groups",
                 "fits",
                 "predictions",

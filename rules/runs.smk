@@ -76,7 +76,7 @@ checkpoint plan_round:
 
 
 # A rule for each scenario, so that what it leaves unset falls to the profile's defaults.
-for number, (name, scenario) in enumerate(outline.scenarios.items(), 1):
+for number, (name, scenario) in enumerate(SOLVING.items(), 1):
 
     rule:
         name:
@@ -106,11 +106,29 @@ rule collect_runs:
         **scenario_files("runs.csv", "failures.csv", "traces.csv"),
     log:
         LOGS + "/collect_runs/{scenario}.log",
+    wildcard_constraints:
+        scenario=any_of(SOLVING),
     localrule: True
     conda:
         ENV
     shell:
         "cp {input:q}/*.csv results/{wildcards.scenario:q}/ 2> {log:q}"
+
+
+rule import_runs:
+    input:
+        settings=settings("import_runs"),
+    output:
+        **scenario_files("runs.csv", "failures.csv"),
+    log:
+        LOGS + "/import_runs/{scenario}.log",
+    wildcard_constraints:
+        scenario=any_of(name for name in outline.scenarios if name not in SOLVING),
+    localrule: True
+    conda:
+        ENV
+    script:
+        "../scripts/import_runs.py"
 
 
 rule try_solver:
@@ -134,5 +152,5 @@ rule try_solver:
 rule try_solvers:
     """What `runcast check` runs."""
     input:
-        expand(TRIAL, scenario=outline.scenarios),
+        expand(TRIAL, scenario=SOLVING),
         expand(IDENTITY, solver=[name for name, s in outline.solvers.items() if s["external"]]),

@@ -9,15 +9,14 @@ from runcast.tables import read_table, write_table
 from runcast.workflow.job import job
 
 with job(snakemake.input.settings, snakemake.log[0]) as settings:
-    names = list(read_table(Path(snakemake.input.instances)).instance)
+    names = list(read_table(Path(snakemake.input.names), ["instance"]).instance.unique())
     tables, seconds = {}, {}
     for source in map(Path, snakemake.input.sources):
         features = {name: Features(*saved) for name, saved in read_json(source).items()}
-        tables[source.stem] = feature_table(features)
+        tables[source.stem] = rows_for(feature_table(features), names, "the set of instances")
         seconds[source.stem] = sum(one.seconds for one in features.values()) / len(features)
-    if settings["table"]:
-        path = Path(settings["table"])
-        tables["table"] = rows_for(read_feature_table(path), names, path)
+    if path := settings["table"]:
+        tables["table"] = rows_for(read_feature_table(Path(path), settings["key"]), names, path)
     joined, groups = join_groups(names, tables)
     write_table(joined.reset_index(), Path(snakemake.output.features))
     costs = groups.assign(group_seconds=groups.group.map(seconds))

@@ -7,11 +7,17 @@ if TYPE_CHECKING:
     from runcast.api import fit
     from runcast.errors import RuncastError
     from runcast.models.pace import PaceRegression
+    from runcast.prediction import load_model
 
-__all__ = ["PaceRegression", "RuncastError", "fit"]
+__all__ = ["PaceRegression", "RuncastError", "fit", "load_model"]
 
 # Imported on first use, so that the command line and the workflow's jobs start quickly.
-_HOMES = {"PaceRegression": "models.pace", "RuncastError": "errors", "fit": "api"}
+_HOMES = {
+    "PaceRegression": "models.pace",
+    "RuncastError": "errors",
+    "fit": "api",
+    "load_model": "prediction",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,16 +1,17 @@
 """The functions that the package exports."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
+from pydantic import ValidationError
 
 from runcast.errors import RuncastError, unknown
 from runcast.rtd.estimates import estimate_multiwalks
 from runcast.rtd.families import FAMILIES
-from runcast.runs.tables import read_runs
-from runcast.settings import MAX_CORES
+from runcast.runs.importing import Reading, read_runs
+from runcast.settings import core_counts, explain
 
 
 def fit(
@@ -18,7 +19,9 @@ def fit(
     cores: int | Iterable[int] = (1, 8, 64),
     *,
     families: str | Iterable[str] = tuple(FAMILIES),
-    measure: str | None = None,
+    algorithm: str | None = None,
+    cutoff: float | None = None,
+    columns: Mapping[str, str] | None = None,
     seed: int = 1,
 ) -> pd.DataFrame:
     """Fit each instance's runtime distribution, and derive its mean time on several cores.
@@ -26,14 +29,18 @@ def fit(
     Parameters
     ----------
     runs : DataFrame or path
-        Columns `instance`, `runtime` and `solved`, or those of the workflow's `runs.csv`. A run
-        that was not solved is censored at its runtime.
+        Columns `instance`, `runtime` and `solved`, the workflow's `runs.csv`, or an ASlib
+        folder. A run that was not solved is censored at its runtime.
     cores : int or iterable of int
         The numbers of independent walks.
     families : str or iterable of str
         The candidates, of which one is chosen for all instances.
-    measure : str, optional
-        The column of times, if there are several.
+    algorithm : str, optional
+        Whose runs to take, where the table has several algorithms'.
+    cutoff : float, optional
+        The runs' cutoff, where the table hides it, as PAR10 does.
+    columns : mapping, optional
+        The table's own names for "instance", "time", "status" and "algorithm".
     seed : int
         For the bootstrap.
 
@@ -44,13 +51,17 @@ def fit(
         with its 90% interval from `lower` to `upper`, `speedup`, `lower_bound` (true if no run was
         solved, so that `expected` is only a bound) and `unit`.
     """
-    counts = list(dict.fromkeys(cores if isinstance(cores, Iterable) else [cores]))
-    if not counts or not all(1 <= n <= MAX_CORES and n == int(n) for n in counts):
-        raise RuncastError(f"cores must be whole numbers from 1 to {MAX_CORES:,}, not {counts}")
+    counts = core_counts(cores)
     candidates = [families] if isinstance(families, str) else list(families)
     for name in set(candidates or [""]) - set(FAMILIES):
         raise RuncastError(unknown("family", name, FAMILIES))
-    table = read_runs(runs if isinstance(runs, pd.DataFrame) else Path(runs), measure)
+    try:
+        given = {"algorithm": algorithm, "cutoff": cutoff, "columns": dict(columns or {})}
+        reading = Reading.model_validate(given)
+    except ValidationError as error:
+        key, text = explain(error.errors()[0])
+        raise RuncastError(f"{key[0]}: {text}") from None
+    table = read_runs(runs if isinstance(runs, pd.DataFrame) else Path(runs), reading)
     names, samples = table.samples()
-    estimates = estimate_multiwalks(samples, [int(n) for n in counts], candidates, seed)
+    estimates = estimate_multiwalks(samples, counts, candidates, seed)
     return estimates.assign(instance=names[estimates.instance], unit=table.unit)

@@ -27,7 +27,10 @@ class ProblemEntry(NamedTuple):
 
 PROBLEMS = {
     "sat": ProblemEntry(
-        Entry("runcast.sat.format:CnfFormat"), (".cnf", ".dimacs"), ("satzilla",), "satzilla"
+        Entry("runcast.sat.format:CnfFormat"),
+        (".cnf", ".dimacs"),
+        ("satzilla", "messages"),
+        "satzilla",
     ),
     OTHER: ProblemEntry(Entry("runcast.instances.format:Format")),
 }
@@ -48,6 +51,7 @@ SOLVERS = {
 
 FEATURE_GROUPS = {
     "satzilla": Entry("runcast.sat.features.satzilla:satzilla_features", "sat"),
+    "messages": Entry("runcast.sat.features.messages:message_features", "sat"),
 }
 
 # For the paper's protocol. The one named "paper" is its own choice.

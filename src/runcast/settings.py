@@ -1,11 +1,12 @@
 """The base of everything that config can set."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from runcast.errors import unknown
+from runcast.errors import RuncastError, unknown
 
 Key = tuple[str | int, ...]
 
@@ -73,3 +74,10 @@ Positive = Annotated[Real, Field(gt=0)]
 Probability = Annotated[Real, Field(ge=0, le=1)]
 Listed = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Strings = Annotated[list[str], Listed]
+
+
+def core_counts(cores: int | Iterable[int]) -> list[int]:
+    counts = list(dict.fromkeys(cores if isinstance(cores, Iterable) else [cores]))
+    if not counts or not all(1 <= n <= MAX_CORES and n == int(n) for n in counts):
+        raise RuncastError(f"cores must be whole numbers from 1 to {MAX_CORES:,}, not {counts}")
+    return [int(n) for n in counts]

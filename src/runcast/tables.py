@@ -20,6 +20,8 @@ TEXT_COLUMNS = (
     "parameters",
     "feature",
     "status",
+    "unit",
+    "cpu_model",
 )
 
 

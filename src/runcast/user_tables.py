@@ -16,6 +16,7 @@ from runcast.errors import RuncastError
 from runcast.files import read_text
 from runcast.tables import unescape
 
+INSTANCE_COLUMNS = ("instance", "instance_id", "instance_name", "file", "filename", "name")
 SEPARATORS = ",;\t| "
 HEADER_WITHIN_LINES = 50
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
@@ -44,7 +45,7 @@ class UserTable:
     def from_frame(cls, frame: pd.DataFrame) -> "UserTable":
         if frame.index.name is not None and frame.index.name not in frame:
             frame = frame.reset_index()
-        return cls("the table", frame.set_axis(np.arange(len(frame)) + 2))
+        return cls("the table", frame.set_axis(np.arange(len(frame)) + 2).rename(columns=str))
 
     def error(self, line: int, message: str) -> RuncastError:
         return RuncastError(f"{self.source}, line {line}: {message}")
@@ -107,7 +108,12 @@ class UserTable:
 def read_user_table(path: Path, key_names: Collection[str]) -> UserTable:
     """The header is the first line with several columns, of which one has one of the key names."""
     text = read_text(path)
-    header_line, separator, names = _find_header(path, text, key_names)
+    return parse_rows(path, text, *_find_header(path, text, key_names))
+
+
+def parse_rows(
+    path: Path, text: str, header_line: int, separator: str, names: list[str], quote: str = '"'
+) -> UserTable:
     stream = io.StringIO(text, newline=None)
     for _ in range(header_line):
         stream.readline()
@@ -118,6 +124,7 @@ def read_user_table(path: Path, key_names: Collection[str]) -> UserTable:
                 sep=r"\s+" if separator == " " else separator,
                 names=range(len(names) + 2),  # room for stray separators
                 index_col=False,
+                quotechar=quote,
                 dtype=object,
                 keep_default_na=False,
                 na_values=[""],

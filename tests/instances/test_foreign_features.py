@@ -29,12 +29,13 @@ def test_a_failing_command_is_named_with_its_output(tmp_path, body, message):
         command_features([str(script), "{instance}"], script, "")
 
 
-def test_a_table_may_name_instances_with_suffixes_but_must_have_them_all(tmp_path):
+def test_a_table_may_name_instances_with_suffixes_and_must_have_most(tmp_path):
     (path := tmp_path / "f.csv").write_text("Features\nInstance;n;m\nb.cnf.gz;1,5;\na;2;?\na;2;?\n")
     table = read_feature_table(path)
     assert rows_for(table, ["a", "b"], path).n.tolist() == [2, 1.5]
-    with pytest.raises(RuncastError, match="no row for 1 of 2 instances, such as 'c'"):
-        rows_for(table, ["a", "c"], path)
+    with pytest.raises(RuncastError, match="no features for 2 of 3 instances, such as 'c'"):
+        rows_for(table, ["a", "c", "d"], path)
+    assert rows_for(table, ["a", "c"], path).n.isna().tolist() == [False, True]
     path.write_text("instance,n\na,1\na.cnf,2\n")
     with pytest.raises(RuncastError, match="line 3: a second, different row"):
         read_feature_table(path)

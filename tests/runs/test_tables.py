@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from runcast.errors import RuncastError
-from runcast.runs.tables import read_runs
+from runcast.runs.importing import Reading, read_runs
 from runcast.tables import read_table, write_table
 
 CLEAN = "instance,runtime,solved\n007,1234.5,true\nNA,0.25,false\n"
@@ -13,7 +13,7 @@ EXPECTED = [["007", "solved", 1234.5], ["NA", "cutoff", 0.25]]
 
 def read(tmp_path, text, **options):
     (path := tmp_path / "runs.csv").write_bytes(text.encode())
-    return read_runs(path, **options)
+    return read_runs(path, Reading(**options))
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def read(tmp_path, text, **options):
     ],
 )
 def test_tables_as_people_save_them_read_alike(tmp_path, text):
-    assert read(tmp_path, text).table.to_numpy().tolist() == EXPECTED
+    assert read(tmp_path, text).table.iloc[:, :3].to_numpy().tolist() == EXPECTED
 
 
 def test_compressed_files_and_data_frames_read_alike(tmp_path):
@@ -45,7 +45,7 @@ def test_compressed_files_and_data_frames_read_alike(tmp_path):
         {"instance": ["007", "NA"], "runtime": [1234.5, 0.25], "solved": [True, False]}
     )
     for source in (path, frame, frame.set_index("instance")):
-        assert read_runs(source).table.to_numpy().tolist() == EXPECTED
+        assert read_runs(source).table.iloc[:, :3].to_numpy().tolist() == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,10 @@ def test_compressed_files_and_data_frames_read_alike(tmp_path):
     [
         ("", "found no header"),
         ("instance,runtime,solved\n", "no rows"),
-        ("instance,runtime\na,1\n", "no column named 'status'"),
+        ("instance,runtime\na,1\na,9\nb,9\n", "2 runs share the longest time, 9, and none"),
+        ("instance,runtime,timed_out\na,1,no\na,9,yes\n", "if 'timed_out' is that"),
+        ("instance,solver,runtime\na,x,1\na,y,9\n", "choose an `algorithm`, of x, y"),
+        ("instance,runtime,solved\n" + "a,9,1\n" * 10 + "a,100,0\n", "looks like PAR10"),
         (CLEAN + "a,-1,true\n", "line 4: runtime must be a time of 0 or more"),
         (CLEAN + "\na,,false\n", "line 5: .* give the time at which"),
         (CLEAN + "a,3 s,true\n", "line 4: runtime is '3 s', not a number"),
@@ -74,3 +77,47 @@ def test_names_stay_text_in_a_spreadsheet_and_come_back_whole(tmp_path):
     write_table(pd.DataFrame({"instance": names, "=f": -1.5}), path := tmp_path / "t.csv")
     assert path.read_text().splitlines()[:2] == ["instance,'=f", "'=1+1,-1.5"]
     assert read_table(path).to_dict("list") == {"instance": names, "=f": [-1.5] * 7}
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("instance,par10,status\na,3,ok\na,100,timeout", {"cutoff": 10}),
+        ("instance,runtime\na,3\na,100", {"cutoff": 10}),
+        ("instance,runtime\na,3\na,10", {"cutoff": 10}),
+        ("instance,flips,success\na,3,True\na,,False", {"cutoff": 10}),
+        ("instance,solver,time,solved\na,x,3,1\na,y,7,1\na,x,10,0", {"algorithm": "x"}),
+        (
+            "Job,CPU s,Done\na,3,1\na,10,0",
+            {"columns": {"instance": "job", "time": "CPU s", "status": "Done"}},
+        ),
+    ],
+)
+def test_other_peoples_conventions_can_be_stated(tmp_path, text, options):
+    runs = read(tmp_path, text, **options).table
+    assert runs.iloc[:, :3].to_numpy().tolist() == [["a", "solved", 3], ["a", "cutoff", 10]]
+
+
+def test_an_aslib_folder_brings_its_cutoff(tmp_path):
+    (tmp_path / "description.txt").write_text("algorithm_cutoff_time: 10\n")
+    columns = ("instance_id", "repetition", "algorithm", "runtime", "runstatus")
+    header = "% a note\n@RELATION r\n" + "".join(f"@attribute '{name}' X\n" for name in columns)
+    rows = "@DATA\n'a,b.cnf',1,x,3,ok\n% another\n'a,b.cnf',2,x,100,timeout\nc,1,x,?,crash\n"
+    (tmp_path / "algorithm_runs.arff").write_text(header + rows)
+    runs = read_runs(tmp_path).table.iloc[:, :3].fillna(-1).to_numpy().tolist()
+    assert runs == [["a,b", "solved", 3], ["a,b", "cutoff", 10], ["c", "error", -1]]
+
+
+@pytest.mark.parametrize(
+    ("source", "algorithm", "runs", "unsolved"),
+    [
+        ("aslib_SAT11-RAND", "march_rw_2011-03-02", 600, 0.582),
+        ("aslib_TSP-ECJ2018", "eax", 18450, 0.214),
+        ("sls-small/uf75-325.probsat.csv.xz", None, 100_000, 0.613),
+        ("factoring/runs_35bit.csv", None, 36_000, 0),
+    ],
+)
+def test_published_runs_read_as_their_sources_describe(shared, source, algorithm, runs, unsolved):
+    table = read_runs(shared / "runs" / source, Reading(algorithm=algorithm)).table
+    assert len(table) == runs
+    assert (table.status != "solved").mean() == pytest.approx(unsolved, abs=6e-4)

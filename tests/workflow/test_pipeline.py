@@ -5,6 +5,7 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -50,6 +51,12 @@ def test_the_whole_chain_on_generated_instances(project):
     same = ["seed", "status", "steps"]
     assert pd.read_csv(io.StringIO(solved))[same].equals(project.table()[same][:20])
 
+    forecast = pd.read_csv(
+        io.StringIO(project.run("results/s/model.json", str(path), command="predict"))
+    )
+    assert forecast.cores.tolist() == [1, 8, 64]
+    assert (forecast.lower < forecast.predicted).all() and (forecast.seconds < 0.1).all()
+
     before = project.table()
     shutil.rmtree(project.folder / "store")
     generator["count"] = 9
@@ -88,6 +95,37 @@ def test_an_unreadable_problem_with_foreign_features_crashes_and_hostile_names(p
     assert "&lt;b&gt;boom" in page
     assert "<img src=x" not in page
     assert "Instances that no run solved: 1" in page
+
+
+@pytest.mark.workflow
+def test_runs_made_elsewhere_reach_the_report_and_a_forecast(project, random):
+    sizes = pd.Series(np.linspace(0, 3, 30), [f"n{i}" for i in range(30)], name="size")
+    sizes[1:].rename_axis("Job").to_csv(project.folder / "features.tsv", sep="\t")
+    names = sizes.index.repeat(20)
+    times = random.exponential(np.exp(sizes[names]))
+    runs = pd.DataFrame({"Job": names + ".cnf", "seconds": np.where(times > 30, 300, times)})
+    runs.to_csv(project.folder / "runs.csv.gz", index=False)
+    logged = {"runs_from": "runs.csv.gz", "features_from": "features.tsv", "cores": [1, 4]}
+    logged |= {"columns": {"instance": "Job"}, "cutoff": {"seconds": 30}}
+    with_files = {"runs_from": "few.csv", "instances": "mine", "features": "messages"}
+    (project.folder / "few.csv").write_text("instance,flips,solved\ni0,5,1\ni1.cnf,9,1\n")
+    project.config["scenarios"] = {"s": logged, "t": with_files}
+    assert "no features for 1 of 30 instances" in project.run()
+    assert (project.table().status == "cutoff").sum() == (times > 30).sum() > 0
+    assert (project.table("metrics").cc > 0.8).all()
+    assert project.table("features", "t").instance.tolist() == ["i0", "i1"]
+    assert "runs but no features: 1" in (project.folder / "results/report.html").read_text()
+    output = project.run(
+        "results/s/model.json",
+        "--features",
+        "results/s/features.csv",
+        "--cores",
+        "1",
+        command="predict",
+    )
+    np.testing.assert_allclose(
+        pd.read_csv(io.StringIO(output)).predicted[1:], np.exp(sizes[1:]), rtol=0.35
+    )
 
 
 @pytest.mark.workflow
@@ -148,7 +186,7 @@ def test_the_environment_agrees_with_the_package():
     *conda, pip = yaml.safe_load((WORKFLOW / "envs/runcast.yaml").read_text())["dependencies"]
     listed = {name.replace("-base", "") for name in [*conda, *pip["pip"]]} - {"pip", "python=3.11"}
     required = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]["dependencies"]
-    outside_jobs = ("snakemake", "typer", "rich", "pyyaml")
+    outside_jobs = ("snakemake", "typer", "rich")
     assert listed == {name for name in required if not name.startswith(outside_jobs)}
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from runcast.cli import experiment, instances, runs
+from runcast.cli import experiment, instances, models, runs
 from runcast.errors import RuncastError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -36,6 +36,7 @@ app.command()(experiment.status)
 app.command()(instances.solve)
 app.command()(instances.features)
 app.command()(runs.fit)
+app.command()(models.predict)
 
 
 def main() -> None:

@@ -54,6 +54,9 @@ def check(
     from runcast.workflow.progress import cost_table, read_trials
 
     experiment = load_experiment([config])
+    if not experiment.solving:
+        print("The config is valid, and has no solver to try.", file=sys.stderr)
+        return
     options = ["try_solvers", "--forcerun", "try_solver", "--configfile", str(config)]
     options += ["--quiet", "all", *context.args]
     if subprocess.run(_snakemake(options), stdout=sys.stderr, check=False).returncode:

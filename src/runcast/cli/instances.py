@@ -1,13 +1,23 @@
 """Commands on instance files."""
 
 import math
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from runcast.cli.output import Format, FormatOption, SeedOption, emit, listed, resolve, whole_number
+from runcast.cli.output import (
+    JOBS,
+    Format,
+    FormatOption,
+    JobsOption,
+    SeedOption,
+    emit,
+    listed,
+    pairs,
+    resolve,
+    whole_number,
+)
 from runcast.errors import RuncastError, unknown
 from runcast.registry import FEATURE_GROUPS, PROBLEMS, SOLVERS
 
@@ -38,9 +48,8 @@ def solve(
     if max_seconds is not None and not math.isfinite(max_seconds):
         raise RuncastError("--max-seconds must be a finite number")
     steps = max_steps or (math.inf if max_seconds else DEFAULT_MAX_STEPS)
-    given = dict(parameter.partition("=")[::2] for parameter in parameters or [])
     rows, interrupted = run_directly(
-        builtin_solver(solver, given),
+        builtin_solver(solver, pairs(parameters)),
         PROBLEMS[SOLVERS[solver].problem].format.load()().load(file),
         runs,
         seed,
@@ -57,9 +66,7 @@ def features(
     groups: Annotated[
         str | None, typer.Option(help=f"Of {', '.join(FEATURE_GROUPS)}.  [default: the problem's]")
     ] = None,
-    jobs: Annotated[int, typer.Option(min=1, help="Files to work on at once.")] = min(
-        os.cpu_count() or 1, 4
-    ),
+    jobs: JobsOption = JOBS,
     output: FormatOption = None,
 ) -> None:
     """Compute the features of instances."""

@@ -1,6 +1,7 @@
 """Printing tables, and the options that several commands share."""
 
 import enum
+import os
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,6 +22,9 @@ class Format(enum.StrEnum):
 FormatOption = Annotated[
     Format | None, typer.Option("--format", help="[default: table on a terminal, else csv]")
 ]
+CoresOption = Annotated[str, typer.Option(help="Numbers of cores, with commas between.")]
+JobsOption = Annotated[int, typer.Option(min=1, help="Files to work on at once.")]
+JOBS = min(os.cpu_count() or 1, 4)
 SeedOption = Annotated[int, typer.Option(help="The master seed.")]
 
 
@@ -78,3 +82,8 @@ def listed(text: str) -> list[str]:
     if not (items := text.replace(",", " ").split()):
         raise RuncastError("an option that takes a list was left empty")
     return list(dict.fromkeys(items))
+
+
+def pairs(settings: list[str] | None) -> dict[str, str]:
+    """From options of the form NAME=VALUE."""
+    return dict(setting.partition("=")[::2] for setting in settings or [])

@@ -1,18 +1,31 @@
 """Commands on tables of runs."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from runcast.cli.output import FormatOption, SeedOption, emit, listed, whole_number
+from runcast.cli.output import (
+    CoresOption,
+    FormatOption,
+    SeedOption,
+    emit,
+    listed,
+    pairs,
+    whole_number,
+)
 
 
 def fit(
-    runs: Annotated[Path, typer.Argument(help="instance,runtime,solved; or a runs.csv.")],
-    cores: Annotated[str, typer.Option(help="Numbers of cores, with commas between.")] = "1,8,64",
+    runs: Annotated[Path, typer.Argument(help="instance,runtime,solved; runs.csv; or ASlib's.")],
+    cores: CoresOption = "1,8,64",
     families: Annotated[str | None, typer.Option(help="The candidates.  [default: all]")] = None,
-    measure: Annotated[str | None, typer.Option(help="The column of times.")] = None,
+    algorithm: Annotated[str | None, typer.Option(help="Whose runs, of several.")] = None,
+    cutoff: Annotated[float | None, typer.Option(help="Where the table hides it.")] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option("--column", metavar="ROLE=NAME", help="An unusual name, as in time=cpu."),
+    ] = None,
     seed: SeedOption = 1,
     output: FormatOption = None,
 ) -> None:
@@ -22,4 +35,5 @@ def fit(
 
     counts = [whole_number(item) for item in listed(cores)]
     candidates = FAMILIES if families is None else listed(families)
-    emit(api.fit(runs, counts, families=candidates, measure=measure, seed=seed), output)
+    reading: dict[str, Any] = {"algorithm": algorithm, "cutoff": cutoff, "columns": pairs(columns)}
+    emit(api.fit(runs, counts, families=candidates, seed=seed, **reading), output)

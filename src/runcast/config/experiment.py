@@ -1,27 +1,23 @@
 """A config with its defaults applied, its grids expanded and its references checked."""
 
 import contextlib
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from runcast.config.load import Places, load_config
+from runcast.config.requests import reading_for, request_for, visible_files
 from runcast.config.schema import Config, FileSet, Scenario, solver_variants
 from runcast.errors import RuncastError, unknown
 from runcast.instances.generator import Generator
 from runcast.instances.naming import find_instances, problem_of
 from runcast.models.named import make_regressor
 from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, REGRESSORS, SOLVERS
-from runcast.runs.command import ExternalSolver, placeholders
-from runcast.runs.outcome import Cutoff
 from runcast.runs.request import Request
-from runcast.runs.solver_files import dependencies, files_behind, named_files, path_with
-from runcast.runs.store import finite_limits
+from runcast.runs.solver_files import named_files
 from runcast.settings import Key
 
-EXTERNAL_SECONDS = 3600.0  # where a scenario limits only steps
 MAX_RUNS_IN_A_SCENARIO = 50_000_000
 
 
@@ -39,19 +35,38 @@ class InstanceSet:
 
 @dataclass(frozen=True)
 class ResolvedScenario:
+    name: str
     settings: Scenario
+    instances: InstanceSet | None
+    groups: list[str]
+    models: dict[str, dict[str, Any] | None]  # with the regressor, for all but `default`
+
+
+@dataclass(frozen=True)
+class ImportedScenario(ResolvedScenario):
+    reading: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SolvingScenario(ResolvedScenario):
     instances: InstanceSet
     solver_name: str
     solver_files: list[str]
     request: Request
-    groups: list[str]
-    models: dict[str, dict[str, Any] | None]  # with the regressor, for all but `default`
 
 
 @dataclass(frozen=True)
 class Experiment:
     config: Config
     scenarios: dict[str, ResolvedScenario]
+
+    @property
+    def solving(self) -> dict[str, SolvingScenario]:
+        return {name: s for name, s in self.scenarios.items() if isinstance(s, SolvingScenario)}
+
+    @property
+    def instance_sets(self) -> dict[str, InstanceSet]:
+        return {s.instances.name: s.instances for s in self.scenarios.values() if s.instances}
 
 
 def load_experiment(
@@ -81,10 +96,10 @@ class _Resolver:
         for name, own in self.config.scenarios.items():
             given = {key: getattr(own, key) for key in own.model_fields_set}
             for variant in self.expand(name, self.config.defaults.model_copy(update=given)):
-                if variant.request.scenario.lower() in map(str.lower, scenarios):
-                    text = f"a second scenario would be named {variant.request.scenario!r}"
+                if variant.name.lower() in map(str.lower, scenarios):
+                    text = f"a second scenario would be named {variant.name!r}"
                     raise self.places.error(("scenarios", name), text)
-                scenarios[variant.request.scenario] = variant
+                scenarios[variant.name] = variant
         return Experiment(self.config, scenarios)
 
     def expand(self, name: str, scenario: Scenario) -> Iterator[ResolvedScenario]:
@@ -93,36 +108,45 @@ class _Resolver:
             is_own = field in self.config.scenarios[name].model_fields_set or not inherited
             return ("scenarios", name, field) if is_own else ("defaults", field)
 
-        for field in ("instances", "solver", "cutoff"):
+        for field in () if scenario.runs_from else ("instances", "solver", "cutoff"):
             if getattr(scenario, field) is None:
                 raise self.places.error(("scenarios", name), f"the key {field!r} is missing")
-        if scenario.instances not in self.config.instances:
+        if scenario.instances not in (None, *self.config.instances):
             text = unknown("instance set", str(scenario.instances), self.config.instances)
             raise self.places.error(key("instances"), text)
-        instances = self.instance_set(str(scenario.instances))
-        with self.at(*key("runs")):
-            if scenario.runs * instances.count > MAX_RUNS_IN_A_SCENARIO:
-                raise ValueError(f"a scenario has at most {MAX_RUNS_IN_A_SCENARIO:,} runs")
+        instances = self.instance_set(scenario.instances) if scenario.instances else None
+        for field in ("runs_from", "features_from"):
+            if (path := getattr(scenario, field)) and not path.exists():
+                raise self.places.error(key(field), f"no such file: {path}")
         with self.at(*key("features")):
-            groups = _groups(scenario, instances)
-        with self.at(*key("features_from")):
-            if scenario.features_from and not scenario.features_from.is_file():
-                raise ValueError(f"no such file: {scenario.features_from}")
+            groups = _groups(scenario, instances) if instances else []
         with self.at(*key("features_command")):
             if scenario.features_command:
                 named_files(scenario.features_command)
+                if instances is None:
+                    raise ValueError("the command needs `instances` to run on")
         models = self.models(scenario, key("models"))
+        if scenario.runs_from:
+            with self.at("scenarios", name):
+                reading = reading_for(scenario, self.config.scenarios[name].model_fields_set)
+            yield ImportedScenario(name, scenario, instances, groups, models, reading)
+            return
+
+        assert instances is not None
+        with self.at(*key("runs")):
+            if scenario.runs * instances.count > MAX_RUNS_IN_A_SCENARIO:
+                raise ValueError(f"a scenario has at most {MAX_RUNS_IN_A_SCENARIO:,} runs")
         with self.at(*key("solver")):
             variants = self.solver(str(scenario.solver), instances)
-        with self.at("solvers", str(scenario.solver)):
-            files = {key: _visible_files(s, self.config.store) for key, s in variants.items()}
         for suffix, solver in variants.items():
+            with self.at("solvers", str(scenario.solver)):
+                files = visible_files(solver, self.config.store)
             with self.at("scenarios", name):
-                request = self.request(name + suffix, scenario, solver, instances.problem)
-            solver_name = f"{scenario.solver}{suffix}"
-            yield ResolvedScenario(
-                scenario, instances, solver_name, files[suffix], request, groups, models
-            )
+                request = request_for(
+                    self.config, name + suffix, scenario, solver, instances.problem
+                )
+            solving = (f"{scenario.solver}{suffix}", files, request)
+            yield SolvingScenario(name + suffix, scenario, instances, groups, models, *solving)
 
     def instance_set(self, name: str) -> InstanceSet:
         given = self.config.instances[name]
@@ -167,56 +191,6 @@ class _Resolver:
                     key, unknown("model", name, ["default", *REGRESSORS, *defined])
                 )
         return models
-
-    def request(
-        self, name: str, scenario: Scenario, solver: dict[str, Any], problem: str
-    ) -> Request:
-        assert scenario.cutoff is not None
-        cutoff = Cutoff(scenario.cutoff.steps or math.inf, scenario.cutoff.seconds or math.inf)
-        counts_steps = "builtin" in solver or "steps" in solver
-        if scenario.measure == "steps" and not counts_steps:
-            raise ValueError("steps cannot be the measure, since the solver has no `steps` pattern")
-        if "command" in solver:
-            told_steps = "cutoff_steps" in placeholders(solver["command"])
-            if told_steps and scenario.cutoff.steps is None:
-                raise ValueError(
-                    "the solver's command has {cutoff_steps}, so the cutoff needs steps"
-                )
-            if scenario.cutoff.seconds is None and not (told_steps or counts_steps):
-                raise ValueError("the solver neither takes nor reports steps; cut off by seconds")
-            seconds = scenario.cutoff.seconds or EXTERNAL_SECONDS
-            wall_seconds = scenario.wall_seconds or 3 * seconds + 2
-            steps = cutoff.steps if told_steps or counts_steps else math.inf
-            cutoff = Cutoff(steps, seconds, wall_seconds, scenario.memory_mb)
-        if (scenario.cutoff.seconds or 0) >= 60 * self.config.cluster.wall_minutes:
-            raise ValueError("its cutoff does not fit into one job; raise cluster.wall_minutes")
-        return Request(
-            scenario=name,
-            store=self.config.store,
-            problem=problem,
-            solver=solver,
-            seed=self.config.seed,
-            runs=scenario.runs,
-            limits=finite_limits(cutoff),
-            measure=scenario.measure or ("steps" if counts_steps else "seconds"),
-            cpu_model=scenario.cpu_model,
-            pool_cpu_models=scenario.pool_cpu_models,
-            crash_retries=scenario.crash_retries,
-        )
-
-
-def _visible_files(settings: dict[str, Any], store: Path) -> list[str]:
-    """The solver's files that can be found from here, which is not inside a conda environment."""
-    if "builtin" in settings:
-        return []
-    solver = ExternalSolver(**settings)
-    if solver.conda is None:
-        files = files_behind(solver, store, path_with(solver.modules) if solver.modules else None)
-    elif solver.conda.endswith((".yaml", ".yml")) and not Path(solver.conda).is_file():
-        raise RuncastError(f"no such conda environment file: {solver.conda}")
-    else:
-        files = dependencies(solver)
-    return list(map(str, files))
 
 
 def _groups(scenario: Scenario, instances: InstanceSet) -> list[str]:

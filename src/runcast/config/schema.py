@@ -144,6 +144,10 @@ class Scenario(Settings):
     crash_retries: Annotated[Whole, Field(ge=0, le=100)] = 0
     slurm: Slurm = Slurm()
 
+    runs_from: Path | None = None
+    algorithm: Annotated[str, BeforeValidator(as_text)] | None = None
+    columns: dict[Literal["instance", "time", "status", "algorithm"], str] = {}
+
     features: (
         Annotated[list[Annotated[str, _one_of("feature group", FEATURE_GROUPS)]], Listed, Distinct]
         | None

@@ -89,6 +89,9 @@ def default_groups(path: Path) -> list[str]:
 
 def features_of_files(files: dict[str, Path], groups: list[str], jobs: int) -> pd.DataFrame:
     tables = {}
+    for path in files.values():
+        if not path.is_file():
+            raise RuncastError(f"{path}: no such file")
     for group in groups:
         compute = functools.partial(group_features, group)
         computed = map_with_progress(compute, list(files.values()), jobs, f"{group} features")

@@ -3,30 +3,45 @@
 import csv
 import json
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from runcast import aslib
 from runcast.errors import RuncastError
 from runcast.instances.features import Features
 from runcast.instances.naming import without_suffixes
 from runcast.runs.command import fill
 from runcast.runs.process import Limits, Processes
-from runcast.user_tables import MISSING, read_user_table
+from runcast.user_tables import INSTANCE_COLUMNS, MISSING, UserTable, read_user_table, simplify_name
 
-INSTANCE_COLUMNS = ("instance", "instance_id", "instance_name", "file", "filename", "name")
 COMMAND_LIMITS = Limits(cpu_seconds=3600, wall_seconds=7200, memory_mb=2**20, output_mb=16)
 _PAIR = re.compile(r"([^\s,=:]+)(?:\s*[=:]\s*|\s+)([^\s,]+)")
 
 
-def read_feature_table(path: Path) -> pd.DataFrame:
+def read_feature_table(path: Path, key: str | None = None) -> pd.DataFrame:
+    """From a table or an ASlib folder. `key` is the name of the instance column, if unusual."""
+    names = [*([simplify_name(key)] if key else []), *INSTANCE_COLUMNS]
+    if not path.is_dir():
+        return _as_features(read_user_table(path, names), names)
+    table = aslib.read_arff(path / aslib.FEATURES)
+    repetition = table.require("repetition")
+    first = table.cells.drop(columns=repetition).drop_duplicates(table.require(*names))
+    return _as_features(UserTable(table.source, first), names)
+
+
+def feature_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    return _as_features(UserTable.from_frame(frame), INSTANCE_COLUMNS)
+
+
+def _as_features(table: UserTable, key_names: Sequence[str]) -> pd.DataFrame:
     """Indexed by instance, without known suffixes. Every other column must hold numbers."""
-    table = read_user_table(path, INSTANCE_COLUMNS)
-    key = table.require(*INSTANCE_COLUMNS)
+    key = table.require(*key_names)
     if table.cells.columns.has_duplicates:
         repeated = table.cells.columns[table.cells.columns.duplicated()][0]
-        raise RuncastError(f"{path}: two columns are named {repeated!r}; remove one")
+        raise RuncastError(f"{table.source}: two columns are named {repeated!r}; remove one")
     names = table.texts(key).map(without_suffixes)
     features = pd.DataFrame({name: table.numbers(name) for name in table.cells if name != key})
     features = features[~features.assign(**{key: names}).duplicated()]
@@ -39,15 +54,23 @@ def read_feature_table(path: Path) -> pd.DataFrame:
     return features.set_axis(pd.Index(names, name="instance"))
 
 
-def rows_for(features: pd.DataFrame, instances: Sequence[str], source: Path) -> pd.DataFrame:
-    absent = [name for name in instances if name not in features.index]
-    if absent:
-        raise RuncastError(
-            f"{source} has no row for {len(absent)} of {len(instances)} instances, such as "
-            f"{absent[0]!r}; its own names look like {features.index[0]!r}. Add the rows, with "
-            "empty cells where a value is unknown"
+def rows_for(features: pd.DataFrame, instances: Sequence[str], source: str) -> pd.DataFrame:
+    """An instance that the source lacks keeps its runs, and has its features missing."""
+    absent = pd.Index(instances).difference(features.index, sort=False)
+    if len(absent):
+        message = (
+            f"{source} has no features for {len(absent)} of {len(instances)} instances, such as "
+            f"{absent[0]!r}; its own names look like {features.index[0]!r}"
         )
-    return features.loc[list(instances)]
+        if 2 * len(absent) > len(instances):
+            raise RuncastError(message)
+        print(message, file=sys.stderr)
+    if len(unused := features.index.difference(instances, sort=False)):
+        print(
+            f"{source} has {len(unused)} instances with no runs, such as {unused[0]!r}",
+            file=sys.stderr,
+        )
+    return features.reindex(pd.Index(instances, name="instance"))
 
 
 def command_features(command: list[str], path: Path, digest: str) -> Features:

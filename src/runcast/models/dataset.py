@@ -1,6 +1,7 @@
 """What models learn from, and what they give back."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -20,6 +21,7 @@ class Dataset:
     samples: Samples
     identities: np.ndarray  # equal for copies of one instance
     families: tuple[str, ...]
+    groups: Sequence[list[str]] = ()  # of features that come and go together
 
     @functools.cached_property
     def fits(self) -> dict[str, Fit]:

@@ -1,22 +1,19 @@
 """The default model: censored fits, ridge regression on their parameters, and its own error."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri, softmax
-from scipy.stats import qmc
 
-from runcast.models.dataset import Dataset, Forecast, column_medians, filled
+from runcast.models.dataset import Dataset, Forecast
+from runcast.models.ridge import OUTLIER, Ridge, Scaling
 from runcast.rtd.distribution import Distribution
 from runcast.rtd.families import FAMILIES, Family
 from runcast.rtd.fitting import choose_family, run_log_likelihoods
 from runcast.rtd.samples import Samples
 
-PENALTIES = np.logspace(-3, 4, 29)  # per instance
-OUTLIER = 5.0  # deviations, beyond which a feature says no more
-DRAWS = 128
+DRAWS, DRAWS_FOR_PILOTS = 128, 4096
 UNKNOWN_SPREAD = 1.0
 
 
@@ -25,27 +22,47 @@ class DefaultModel:
     """The family's free coordinates are normal, around a linear function of the features."""
 
     family: Family
-    medians: pd.Series
-    centre: np.ndarray
-    scale: np.ndarray
+    scaling: Scaling
     coefficients: np.ndarray  # a column per coordinate; the first row is the intercept
     covariance: np.ndarray
 
     def forecast(self, features: pd.DataFrame) -> Forecast:
-        inputs = _standardise(filled(features, self.medians), self.centre, self.scale)
-        free = self.coefficients[0] + inputs @ self.coefficients[1:]
-        # Evenly spread points give steady quantiles from few draws.
-        normal = ndtri(qmc.Sobol(free.shape[1], scramble=False).random(DRAWS) + 0.5 / DRAWS)
-        draws = free[:, None] + normal @ np.linalg.cholesky(self.covariance).T
-        return Forecast(_from_free(self.family, free), _from_free(self.family, draws))
+        central, draws = self._draw(features, DRAWS)
+        return Forecast(_from_free(self.family, central), _from_free(self.family, draws))
 
-    def to_json(self) -> dict[str, Any]:
-        arrays = ("medians", "centre", "scale", "coefficients", "covariance")
-        return {
-            "family": self.family.name,
-            "features": list(self.medians.index),
-            **{name: getattr(self, name).tolist() for name in arrays},
-        }
+    def forecast_after(self, features: pd.DataFrame, pilot: Samples) -> Forecast:
+        """For one instance, once some runs have been made on it, finished or not."""
+        draws = self._draw(features, DRAWS_FOR_PILOTS)[1][0]
+        log_prior = np.zeros(len(draws))
+        # Widen the scale's draws and weigh them back, so that runs can overrule a poor forecast.
+        centre, spread = draws[:, 0].mean(), draws[:, 0].std()
+        deviation = (draws[:, 0] - centre) / spread
+        draws[:, 0] = centre + 3 * spread * deviation
+        log_prior -= 4 * deviation**2
+        candidates = _from_free(self.family, draws)
+        log_likelihood = sum(
+            run_log_likelihoods(candidates, time, solved).clip(-1e6)
+            for time, solved in zip(pilot.times, pilot.solved, strict=True)
+        )
+        order = np.argsort(draws[:, 0])
+        reached = np.cumsum(softmax((log_prior + log_likelihood)[order]))
+        kept = draws[order[np.searchsorted(reached, (np.arange(DRAWS) + 0.5) / DRAWS)]][None]
+        return Forecast(_from_free(self.family, kept.mean(axis=1)), _from_free(self.family, kept))
+
+    def is_outside(self, features: pd.DataFrame) -> np.ndarray:
+        return self._widening(features) > 1
+
+    def _widening(self, features: pd.DataFrame) -> np.ndarray:
+        """Errors seen in training say little about an instance unlike any there."""
+        furthest = np.abs(self.scaling.deviations(features)).max(axis=1, initial=0)
+        return 1 + np.log(np.clip(furthest / OUTLIER, 1, 100))
+
+    def _draw(self, features: pd.DataFrame, count: int) -> tuple[np.ndarray, np.ndarray]:
+        central = self.coefficients[0] + self.scaling.inputs(features) @ self.coefficients[1:]
+        errors = _even_normals(count, central.shape[1]) @ np.linalg.cholesky(self.covariance).T
+        draws = central[:, None] + errors
+        draws[:, :, 0] += np.outer(self._widening(features) - 1, errors[:, 0])
+        return central, draws
 
 
 @dataclass(frozen=True)
@@ -56,17 +73,18 @@ class DefaultLearner:
         data = self.data
         name = choose_family(data.fits, data.families, data.samples, among)
         family, samples = FAMILIES[name], data.samples.take(among)
-        medians = column_medians(data.features[among])
-        values = filled(data.features[among], medians)
-        centre, scale = values.mean(axis=0), values.std(axis=0)
-        scale = np.where(scale > 1e-9 * np.abs(centre), scale, 1 + np.abs(centre))
-        ridge = _Ridge(_standardise(values, centre, scale), data.identities[among])
-
         free = np.column_stack(family.to_free(data.fits[name].distribution[among].parameters))
         unfitted = ~np.isfinite(free).all(axis=1)
         free[unfitted, 1:] = np.median(free[~unfitted, 1:], axis=0) if not unfitted.all() else 0
         crude = np.log(samples.total(samples.times) / np.maximum(samples.solved_runs, 1))
         free[unfitted, 0] = crude[unfitted]
+
+        # Many weak features drown a few strong ones, so each group may also stand alone.
+        choices = [*(data.groups if len(data.groups) > 1 else []), list(data.features)]
+        ridges = [
+            Ridge(data.features.loc[among, columns], data.identities[among]) for columns in choices
+        ]
+        ridge = min(ridges, key=lambda one: np.sum(one.fit(free[:, :1])[1] ** 2))
         coefficients, errors = ridge.fit(free)
         # An instance with too few solved runs for a fit still has a likelihood. Expectation-
         # maximisation moves its scale to where its runs and the regression together put it.
@@ -77,34 +95,7 @@ class DefaultLearner:
             coefficients, errors = ridge.fit(free)
         # One imagined error of typical size keeps a handful of instances from claiming certainty.
         scatter = errors.T @ errors + np.diag([UNKNOWN_SPREAD**2, *[1e-4] * (free.shape[1] - 1)])
-        return DefaultModel(family, medians, centre, scale, coefficients, scatter / len(errors))
-
-
-class _Ridge:
-    """Ridge regression, with each target's penalty chosen by leave-one-out error."""
-
-    def __init__(self, inputs: np.ndarray, identities: np.ndarray) -> None:
-        # Copies count once, or each would predict the other.
-        _, self.distinct, self.copy_of = np.unique(
-            identities, return_index=True, return_inverse=True
-        )
-        self.offset = inputs[self.distinct].mean(axis=0)
-        self.u, self.s, self.vt = np.linalg.svd(inputs[self.distinct] - self.offset, False)
-
-    def fit(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the coefficients and the leave-one-out errors."""
-        targets = targets[self.distinct]
-        rows, mean = len(targets), targets.mean(axis=0)
-        projected = self.u.T @ (targets - mean)
-        gain = self.s / (self.s**2 + rows * PENALTIES[:, None])
-        kept = gain * self.s
-        leverage = 1 / rows + kept @ (self.u**2).T
-        residuals = targets - mean - self.u @ (kept[:, :, None] * projected)
-        errors = residuals / np.maximum(1 - leverage, 1e-9)[:, :, None]
-        best = (errors**2).sum(axis=1).argmin(axis=0)
-        slopes = self.vt.T @ (gain[best].T * projected)
-        chosen_errors = errors[best, :, np.arange(len(best))].T
-        return np.vstack([mean - self.offset @ slopes, slopes]), chosen_errors[self.copy_of]
+        return DefaultModel(family, ridge.scaling, coefficients, scatter / len(errors))
 
 
 def _expected_scale(
@@ -122,8 +113,10 @@ def _expected_scale(
     return prior[:, 0] + spread * grid @ softmax(log_posterior, axis=0)
 
 
-def _standardise(values: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    return np.clip((values - centre) / scale, -OUTLIER, OUTLIER)
+def _even_normals(count: int, dimensions: int) -> np.ndarray:
+    """A lattice, which gives steady quantiles from few draws."""
+    strides = np.array([1 / count, (5**0.5 - 1) / 2, 2**0.5 - 1])[:dimensions]
+    return ndtri(np.outer(np.arange(count) + 0.5, strides) % 1)
 
 
 def _from_free(family: Family, free: np.ndarray) -> Distribution:

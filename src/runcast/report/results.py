@@ -9,19 +9,21 @@ import pandas as pd
 
 from runcast.rtd.samples import Samples
 from runcast.runs.outcome import STATUSES
-from runcast.runs.tables import Runs
+from runcast.runs.tables import read_own_runs
 from runcast.tables import read_table
 
-TABLES = ("failures", "feature_groups", "fits", "predictions", "forecasts", "metrics")
+TABLES = ("failures", "features", "feature_groups", "fits", "predictions", "forecasts", "metrics")
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
     about: dict[str, Any]
     runs: pd.DataFrame
+    unit: str
     names: pd.Index
     samples: Samples
     failures: pd.DataFrame
+    features: pd.DataFrame
     feature_groups: pd.DataFrame
     fits: pd.DataFrame
     predictions: pd.DataFrame
@@ -30,15 +32,9 @@ class Results:
 
     @classmethod
     def read(cls, folder: Path, about: dict[str, Any]) -> Self:
-        runs = read_table(
-            folder / "runs.csv", ["instance", "status", "steps", "seconds", "cpu_model"]
-        )
-        names, samples = Runs(runs.assign(time=runs[about["measure"]]), about["measure"]).samples()
-        return cls(about, runs, names, samples, *(read_table(folder / f"{t}.csv") for t in TABLES))
-
-    @property
-    def unit(self) -> str:
-        return str(self.about["measure"])
+        runs = read_own_runs(folder / "runs.csv", "cpu_model")
+        tables = (read_table(folder / f"{name}.csv") for name in TABLES)
+        return cls(about, runs.table, runs.unit, *runs.samples(), *tables)
 
     @property
     def models(self) -> list[str]:
@@ -60,6 +56,11 @@ class Results:
     @property
     def never_solved(self) -> int:
         return int(np.sum(self.samples.solved_runs == 0))
+
+    @property
+    def featureless(self) -> list[str]:
+        values = self.features.set_index("instance")
+        return list(values.index[values.isna().all(axis=1)]) if len(values.columns) else []
 
     @property
     def seed_seems_ignored(self) -> bool:
@@ -89,4 +90,4 @@ class Results:
     def feature_costs(self) -> pd.DataFrame:
         groups = self.feature_groups.groupby("group", sort=False).group_seconds
         costs = groups.agg(features="size", seconds="first")
-        return costs.assign(share=costs.seconds / self.runs.seconds.mean())
+        return costs.assign(share=costs.seconds / self.runs.seconds.astype(float).mean())

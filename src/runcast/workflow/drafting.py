@@ -4,7 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from runcast.config.experiment import Experiment, ResolvedScenario, load_experiment
+from runcast.config.experiment import (
+    Experiment,
+    InstanceSet,
+    ResolvedScenario,
+    SolvingScenario,
+    load_experiment,
+)
 from runcast.errors import RuncastError
 from runcast.files import DECOMPRESSORS, digest, stamp, write_json
 from runcast.registry import OTHER
@@ -21,7 +27,7 @@ def draft_outline(
 ) -> Outline:
     experiment = load_experiment(config_files or [Path("config.yaml")], overrides)
     scenarios = experiment.scenarios
-    solvers = {s.solver_name: _environment(s.request.solver) for s in scenarios.values()}
+    solvers = {s.solver_name: _environment(s.request.solver) for s in experiment.solving.values()}
     for name, environment in solvers.items():
         if environment["conda"] and not uses_conda:
             raise RuncastError(f"the solver {name} has a conda environment; add --sdm conda")
@@ -30,8 +36,8 @@ def draft_outline(
         wall_minutes=experiment.config.cluster.wall_minutes,
         settings=_write_settings(experiment),
         instance_sets={
-            s.instances.name: {"count": s.instances.count, "mem_mb": _instance_memory(s)}
-            for s in scenarios.values()
+            name: {"count": found.count, "mem_mb": _instance_memory(found)}
+            for name, found in experiment.instance_sets.items()
         },
         solvers=solvers,
         scenarios={name: _scenario(scenario, experiment) for name, scenario in scenarios.items()},
@@ -62,6 +68,9 @@ def _environment(solver: dict[str, Any]) -> dict[str, Any]:
 
 
 def _scenario(scenario: ResolvedScenario, experiment: Experiment) -> dict[str, Any]:
+    known = {"instances": scenario.settings.instances, "sources": list(feature_sources(scenario))}
+    if not isinstance(scenario, SolvingScenario):
+        return known | {"analysis_mb": 2 * WORKER_MB}
     slurm, request = scenario.settings.slurm, scenario.request
     placement = {
         "slurm_partition": slurm.partition,
@@ -69,19 +78,16 @@ def _scenario(scenario: ResolvedScenario, experiment: Experiment) -> dict[str, A
         "constraint": slurm.constraint,
     }
     solver_mb = scenario.settings.memory_mb if request.is_external else 0
-    return {
-        "instances": scenario.instances.name,
+    return known | {
         "solver": scenario.solver_name,
-        "sources": list(feature_sources(scenario)),
         "after": _sharing_runs_before(scenario, experiment),
         "placement": {key: value for key, value in placement.items() if value},
-        "worker_mb": _instance_memory(scenario) + solver_mb,
+        "worker_mb": _instance_memory(scenario.instances) + solver_mb,
         "analysis_mb": 1000 + request.runs * scenario.instances.count // 2500,
     }
 
 
-def _instance_memory(scenario: ResolvedScenario) -> int:
-    instances = scenario.instances
+def _instance_memory(instances: InstanceSet) -> int:
     if instances.generator:
         largest = instances.generator.file_bytes
     elif instances.problem == OTHER:
@@ -94,20 +100,20 @@ def _instance_memory(scenario: ResolvedScenario) -> int:
     return WORKER_MB + MEMORY_PER_FILE_BYTE * largest // 2**20
 
 
-def _sharing_runs_before(scenario: ResolvedScenario, experiment: Experiment) -> list[str]:
+def _sharing_runs_before(scenario: SolvingScenario, experiment: Experiment) -> list[str]:
     """Scenarios that may ask for the same runs take turns, the highest cutoff first."""
 
-    def turn(one: ResolvedScenario) -> tuple[list[float], str]:
+    def turn(one: SolvingScenario) -> tuple[list[float], str]:
         return [-limit for limit in one.request.cutoff], one.request.scenario
 
-    def sources(one: ResolvedScenario) -> set[Any]:
+    def sources(one: SolvingScenario) -> set[Any]:
         if generator := one.instances.generator:
             return {digest(generator.model_dump(exclude={"count"}))}
         return set(one.instances.files.values())
 
     return [
         name
-        for name, other in experiment.scenarios.items()
+        for name, other in experiment.solving.items()
         if other.request.solver == scenario.request.solver
         and turn(other) < turn(scenario)
         and not sources(other).isdisjoint(sources(scenario))

@@ -31,8 +31,9 @@ def _read(path: Path) -> tuple[str, list[str]]:
         return digest_bytes(path.read_bytes()), []
     tree, imports = ast.parse(path.read_bytes()), []
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("runcast."):
-            imports += [str(node.module), *(f"{node.module}.{name.name}" for name in node.names)]
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("runcast"):
+            imports += [f"{node.module}.{name.name}" for name in node.names]
+            imports += [str(node.module)] if node.module != "runcast" else []
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
             node
         ):

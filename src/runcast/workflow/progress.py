@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from runcast.config.experiment import Experiment, ResolvedScenario
+from runcast.config.experiment import Experiment, SolvingScenario
 from runcast.instances.manifest import describe_files, generated_paths
 from runcast.runs.identity import identify
 from runcast.runs.merge import merge_runs
@@ -20,7 +20,7 @@ from runcast.workflow.stages import last_identified
 
 def status_table(experiment: Experiment) -> pd.DataFrame:
     rows = []
-    for name, scenario in experiment.scenarios.items():
+    for name, scenario in experiment.solving.items():
         runs, total = _stored_runs(scenario, experiment), _total(scenario)
         done = runs[runs.settled]
         left = total - len(done)
@@ -41,13 +41,11 @@ def status_table(experiment: Experiment) -> pd.DataFrame:
 
 
 def read_trials(experiment: Experiment) -> tuple[pd.DataFrame, list[str]]:
-    trials = {
-        name: read_table(Path(WORK, "trials", f"{name}.csv")) for name in experiment.scenarios
-    }
+    trials = {name: read_table(Path(WORK, "trials", f"{name}.csv")) for name in experiment.solving}
     faults = [
         fault
         for name, trial in trials.items()
-        for fault in faults_in_trial(trial, experiment.scenarios[name].request)
+        for fault in faults_in_trial(trial, experiment.solving[name].request)
     ]
     table = pd.concat(trials, names=["scenario"]).reset_index(0)
     return table.astype({"steps": "Int64", "trace_points": "Int64"}), faults
@@ -56,7 +54,7 @@ def read_trials(experiment: Experiment) -> tuple[pd.DataFrame, list[str]]:
 def cost_table(experiment: Experiment, trials: pd.DataFrame) -> pd.DataFrame:
     """Stored runs, once there are more of them than the trial made, give the better estimate."""
     rows = []
-    for name, scenario in experiment.scenarios.items():
+    for name, scenario in experiment.solving.items():
         trial, runs = trials[trials.scenario == name], _stored_runs(scenario, experiment)
         count, seconds = _seconds_left(runs, scenario)
         longest, basis = (
@@ -80,11 +78,11 @@ def cost_table(experiment: Experiment, trials: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _total(scenario: ResolvedScenario) -> int:
+def _total(scenario: SolvingScenario) -> int:
     return scenario.instances.count * scenario.request.runs
 
 
-def _seconds_left(runs: pd.DataFrame, scenario: ResolvedScenario) -> tuple[int, float]:
+def _seconds_left(runs: pd.DataFrame, scenario: SolvingScenario) -> tuple[int, float]:
     """The runs still to make and their CPU time, those of instances not yet generated included."""
     unlisted = _total(scenario) - len(runs)
     if runs.empty:
@@ -93,7 +91,7 @@ def _seconds_left(runs: pd.DataFrame, scenario: ResolvedScenario) -> tuple[int, 
     return len(missing_runs(runs)) + unlisted, seconds + (unlisted and unlisted * runs.spent.mean())
 
 
-def _stored_runs(scenario: ResolvedScenario, experiment: Experiment) -> pd.DataFrame:
+def _stored_runs(scenario: SolvingScenario, experiment: Experiment) -> pd.DataFrame:
     instances, request = scenario.instances, scenario.request
     files = instances.files
     if instances.generator:
@@ -105,7 +103,7 @@ def _stored_runs(scenario: ResolvedScenario, experiment: Experiment) -> pd.DataF
     return merge_runs(request, identity, _manifest(scenario, files)).runs
 
 
-def _manifest(scenario: ResolvedScenario, files: dict[str, Path]) -> pd.DataFrame:
+def _manifest(scenario: SolvingScenario, files: dict[str, Path]) -> pd.DataFrame:
     """The workflow's own table spares reading every instance, while it is up to date."""
     listed = Path(WORK, "instances", f"{scenario.instances.name}.csv")
     if listed.exists() and all(p.stat().st_ctime < listed.stat().st_mtime for p in files.values()):
@@ -115,7 +113,7 @@ def _manifest(scenario: ResolvedScenario, files: dict[str, Path]) -> pd.DataFram
     return describe_files(files, scenario.instances.problem)
 
 
-def _identity(scenario: ResolvedScenario) -> dict[str, Any] | None:
+def _identity(scenario: SolvingScenario) -> dict[str, Any] | None:
     solver = scenario.request.solver
     if not (solver.get("conda") or solver.get("modules")):
         return identify(solver, scenario.request.store).identity

@@ -1,10 +1,18 @@
 """The settings of each stage: all that its output depends on, besides other stages' output."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from runcast.config.experiment import Experiment, ResolvedScenario
+from runcast.config.experiment import (
+    Experiment,
+    ImportedScenario,
+    InstanceSet,
+    ResolvedScenario,
+    SolvingScenario,
+)
+from runcast.config.schema import Config
 from runcast.files import digest, read_json, stamp
 from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, REGRESSORS, group_settings
 from runcast.runs.identity import Identified, identify
@@ -13,93 +21,121 @@ from runcast.workflow.fingerprint import fingerprint
 from runcast.workflow.location import PACKAGE, WORKFLOW
 from runcast.workflow.outline import WORK
 
+TEMPLATES = PACKAGE / "report" / "templates"
+
 StageSettings = dict[str, dict[str, dict[str, Any]]]  # by script, then by the job's wildcards
 
 
+class Job(NamedTuple):
+    script: str
+    scope: str  # its wildcards
+    settings: dict[str, Any]
+    code: Iterable[str | Path] = ()  # that the script reaches other than by importing it
+
+
 def stage_settings(experiment: Experiment) -> StageSettings:
+    jobs = [_listing(found, experiment.config) for found in experiment.instance_sets.values()]
+    for scenario in experiment.scenarios.values():
+        jobs += _feature_jobs(scenario, experiment.config)
+        jobs += _run_jobs(scenario, experiment.config)
+        jobs += _model_jobs(scenario, experiment.config)
+    described = [_description(scenario) for scenario in experiment.scenarios.values()]
+    jobs.append(Job("write_report", "all", {"scenarios": described}, TEMPLATES.iterdir()))
+
     stages: StageSettings = defaultdict(dict)
-    config = experiment.config
-
-    def add(script: str, scope: str, *code: str | Path, **settings: Any) -> None:
-        settings["code"] = fingerprint(WORKFLOW / "scripts" / f"{script}.py", *code)
-        stages[script][scope] = settings
-
-    store, seed = str(config.store), config.seed
-    for name, found in {
-        s.instances.name: s.instances for s in experiment.scenarios.values()
-    }.items():
-        reader = PROBLEMS[found.problem].format.module
-        common = {"name": name, "problem": found.problem, "store": store}
-        if generator := found.generator:
-            code = GENERATORS[generator.generator].module
-            add(
-                "list_instances",
-                name,
-                reader,
-                code,
-                generator=generator.model_dump(),
-                seed=seed,
-                **common,
-            )
-        else:
-            files = [(instance, str(path)) for instance, path in found.files.items()]
-            stamps = digest([stamp(path) for path in found.files.values()])
-            add("list_instances", name, reader, files=files, stamps=stamps, **common)
-
-    for name, scenario in experiment.scenarios.items():
-        settings, request = scenario.settings, scenario.request
-        sources = feature_sources(scenario)
-        for source, recipe in sources.items():
-            add("compute_features", f"{scenario.instances.name}/{source}", store=store, **recipe)
-        table = settings.features_from
-        add("join_features", name, table=table and str(table), stamp=table and stamp(table))
-
-        identity = None if request.is_external else identify(request.solver, config.store).identity
-        if request.is_external:
-            add("identify_solver", scenario.solver_name, **_solver_settings(scenario))
-        wanted = request.model_dump(mode="json")
-        add(
-            "plan_round",
-            name,
-            request=wanted,
-            identity=identity,
-            cluster=config.cluster.model_dump(),
-        )
-        add(
-            "try_solver",
-            name,
-            request=wanted,
-            instances=stages["list_instances"][scenario.instances.name],
-        )
-
-        analysis = {"measure": request.measure, "families": settings.families}
-        add("fit_distributions", name, **analysis)
-        add(
-            "train_model",
-            name,
-            problem=request.problem,
-            sources=described_sources(scenario),
-            **analysis,
-        )
-        add(
-            "cross_validate",
-            name,
-            *(entry.module for entry in REGRESSORS.values()),
-            models=list(scenario.models.items()),
-            paper_group=PROBLEMS[request.problem].paper_group,
-            cores=settings.cores,
-            folds=settings.folds,
-            seed=seed,
-            **analysis,
-        )
-
-    described = [
-        {"name": name, "solver": s.solver_name, "instances": s.instances.name}
-        | s.request.model_dump(include={"limits", "measure"})
-        for name, s in experiment.scenarios.items()
-    ]
-    add("write_report", "all", *(PACKAGE / "report" / "templates").iterdir(), scenarios=described)
+    for script, scope, settings, code in jobs:
+        stages[script][scope] = settings | {
+            "code": fingerprint(WORKFLOW / "scripts" / f"{script}.py", *code)
+        }
     return stages
+
+
+def _listing(found: InstanceSet, config: Config) -> Job:
+    settings: dict[str, Any] = {
+        "name": found.name,
+        "problem": found.problem,
+        "store": str(config.store),
+    }
+    code = [PROBLEMS[found.problem].format.module]
+    if found.generator:
+        settings |= {"generator": found.generator.model_dump(), "seed": config.seed}
+        code.append(GENERATORS[found.generator.generator].module)
+    else:
+        settings["files"] = [(instance, str(path)) for instance, path in found.files.items()]
+        settings["stamps"] = digest([stamp(path) for path in found.files.values()])
+    return Job("list_instances", found.name, settings, code)
+
+
+def _feature_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
+    for source, recipe in feature_sources(scenario).items() if scenario.instances else ():
+        scope = f"{scenario.settings.instances}/{source}"
+        yield Job("compute_features", scope, {"store": str(config.store), **recipe})
+    table = _feature_table(scenario)
+    settings = {"table": table and str(table), "stamps": table and _stamps(table)}
+    yield Job(
+        "join_features",
+        scenario.name,
+        settings | {"key": scenario.settings.columns.get("instance")},
+    )
+
+
+def _run_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
+    if isinstance(scenario, ImportedScenario) and (source := scenario.settings.runs_from):
+        settings = {"source": str(source), "stamps": _stamps(source), "reading": scenario.reading}
+        yield Job("import_runs", scenario.name, settings)
+    elif isinstance(scenario, SolvingScenario):
+        request, identity = scenario.request, None
+        if request.is_external:
+            yield Job("identify_solver", scenario.solver_name, _solver_settings(scenario))
+        else:
+            identity = identify(request.solver, config.store).identity
+        wanted = {"request": request.model_dump(mode="json")}
+        cluster, instances = config.cluster.model_dump(), _listing(scenario.instances, config)
+        yield Job("plan_round", scenario.name, wanted | {"identity": identity, "cluster": cluster})
+        yield Job("try_solver", scenario.name, wanted | {"instances": instances.settings})
+
+
+def _model_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
+    name, settings, table = scenario.name, scenario.settings, _feature_table(scenario)
+    families: dict[str, Any] = {"families": settings.families}
+    # What a saved model needs in order to get the same features for a new instance.
+    sources = {
+        "groups": {group: group_settings(group) for group in scenario.groups},
+        "command": settings.features_command,
+        "table": table and str(table),
+    }
+    evaluation = {
+        "models": list(scenario.models.items()),
+        "paper_group": scenario.instances and PROBLEMS[scenario.instances.problem].paper_group,
+        "cores": settings.cores,
+        "folds": settings.folds,
+        "seed": config.seed,
+    }
+    yield Job("fit_distributions", name, families)
+    yield Job("train_model", name, families | {"sources": sources})
+    yield Job(
+        "cross_validate", name, families | evaluation, [r.module for r in REGRESSORS.values()]
+    )
+
+
+def _description(scenario: ResolvedScenario) -> dict[str, Any]:
+    about = {"name": scenario.name, "instances": scenario.settings.instances}
+    if isinstance(scenario, SolvingScenario):
+        return about | {"solver": scenario.solver_name, "limits": scenario.request.limits}
+    source = scenario.settings.runs_from
+    return about | {"solver": scenario.settings.algorithm or (source and source.name), "limits": {}}
+
+
+def _feature_table(scenario: ResolvedScenario) -> Path | None:
+    """An ASlib folder brings its own."""
+    settings = scenario.settings
+    if settings.features_from or not settings.runs_from:
+        return settings.features_from
+    return settings.runs_from if stamp(settings.runs_from / "feature_values.arff") else None
+
+
+def _stamps(source: Path) -> list[Any]:
+    return [stamp(path) for path in (sorted(source.iterdir()) if source.is_dir() else [source])]
 
 
 def feature_sources(scenario: ResolvedScenario) -> dict[str, dict[str, Any]]:
@@ -115,17 +151,7 @@ def feature_sources(scenario: ResolvedScenario) -> dict[str, dict[str, Any]]:
     return sources
 
 
-def described_sources(scenario: ResolvedScenario) -> dict[str, Any]:
-    """What a saved model needs in order to get the same features for a new instance."""
-    table = scenario.settings.features_from
-    return {
-        "groups": {group: group_settings(group) for group in scenario.groups},
-        "command": scenario.settings.features_command,
-        "table": table and str(table),
-    }
-
-
-def _solver_settings(scenario: ResolvedScenario) -> dict[str, Any]:
+def _solver_settings(scenario: SolvingScenario) -> dict[str, Any]:
     """`revision` moves on when a file that the solver was last found to use has changed."""
     solver, revision = scenario.request.solver, ""
     if known := last_identified(scenario.solver_name):

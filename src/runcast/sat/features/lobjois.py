@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy import uint64
-from scipy.special import logsumexp
 
 from runcast.jit import kernel
 from runcast.rng import below, draw, scramble
@@ -19,7 +18,7 @@ def lobjois_features(formula: Formula, core: Formula) -> dict[str, float]:
     depths = np.zeros(probes, np.int64)
     seed = probe_seed(formula.digest, "lobjois")
     _dive(core.index, new_trail(core.index), new_trail(core.index), seed, depths)
-    log2_nodes = (logsumexp(depths * np.log(2)) - np.log(probes)) / np.log(2)
+    log2_nodes = np.logaddexp2.reduce(depths) - np.log2(probes)
     return {
         "lobjois-mean-depth-over-vars": depths.mean() / max(formula.variables, 1),
         "lobjois-log-num-nodes-over-vars": log2_nodes / max(formula.variables, 1),

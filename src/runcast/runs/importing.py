@@ -1,0 +1,170 @@
+"""Runs that were made elsewhere: a table, or an ASlib scenario."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from runcast import aslib
+from runcast.errors import RuncastError, unknown
+from runcast.instances.naming import without_suffixes
+from runcast.runs.tables import STEP_UNITS, Runs, column_for
+from runcast.settings import Positive, Settings
+from runcast.user_tables import INSTANCE_COLUMNS, UserTable, read_user_table, simplify_name
+
+TIME_COLUMNS = ("runtime", "time", *STEP_UNITS, "seconds", "cpu_time", "par10")
+STATUS_COLUMNS = ("status", "runstatus", "solved", "success")
+SEED_COLUMNS = ("seed", "repetition", "run")
+ALGORITHM_COLUMNS = ("algorithm", "solver")
+_WORDS_BY_STATUS = {
+    "solved": "solved ok success sat unsat satisfiable unsatisfiable true t yes y 1 1.0 wahr vrai",
+    "cutoff": "cutoff timeout time_out censored unsolved false f no n 0 0.0 falsch faux",
+    "memout": "memout",
+    "error": "error crash crashed other not_applicable",
+}
+_STATUS_BY_WORD = {w: status for status, words in _WORDS_BY_STATUS.items() for w in words.split()}
+
+
+class Columns(Settings):
+    """A table's own names, where they are unusual."""
+
+    instance: str | None = None
+    time: str | None = None
+    status: str | None = None
+    algorithm: str | None = None
+
+
+class Reading(Settings):
+    columns: Columns = Columns()
+    algorithm: str | None = None
+    cutoff: Positive | None = None  # in the table's unit
+
+
+def read_runs(source: Path | pd.DataFrame, reading: Reading | None = None) -> Runs:
+    reading = reading or Reading()
+    columns, cutoff = reading.columns, reading.cutoff
+    if isinstance(source, pd.DataFrame):
+        table = UserTable.from_frame(source)
+    elif source.is_dir():
+        table, cutoff = aslib.read_arff(source / aslib.RUNS), cutoff or aslib.stated_cutoff(source)
+    else:
+        table = read_user_table(source, _named(columns.instance, INSTANCE_COLUMNS))
+    table = _of_one_algorithm(table, reading)
+    names = table.texts(table.require(*_named(columns.instance, INSTANCE_COLUMNS)))
+    if names.empty:
+        raise RuncastError(f"{table.source}: no runs")
+    if (names == "").any():
+        raise table.error((names == "").idxmax(), "the instance's name is missing")
+    names = names.map({name: without_suffixes(name) for name in names.unique()})
+
+    column, unit = _time_column(table, columns.time)
+    times, status = table.numbers(column), _statuses(table, columns.status)
+    if cutoff is None:
+        _refuse_hidden_cutoff(table, column, times, status)
+    status = pd.Series("solved", times.index) if status is None else status
+    if cutoff is not None:
+        unstated = table.find(*_named(columns.status, STATUS_COLUMNS)) is None
+        status = status.mask(
+            (status == "solved") & (times >= cutoff if unstated else times > cutoff), "cutoff"
+        )
+        times = times.mask(times.isna() & (status == "cutoff"), cutoff).clip(upper=cutoff)
+    unusable = ~(np.isfinite(times) & (times >= 0))
+    unusable &= times.notna() | status.isin(["solved", "cutoff"])
+    if unusable.any():
+        line = unusable.idxmax()
+        remedy = "" if status[line] == "solved" else "; give the time at which the run was stopped"
+        found = "missing" if np.isnan(times[line]) else f"{times[line]:g}"
+        raise table.error(line, f"{column} must be a time of 0 or more, but is {found}{remedy}")
+    seeds = table.texts(seed) if (seed := table.find(*SEED_COLUMNS)) else ""
+    runs = pd.DataFrame({"instance": names, "status": status, "time": times})
+    return Runs(runs.assign(seed=seeds), unit)
+
+
+def as_own_table(runs: Runs) -> pd.DataFrame:
+    """In the columns of runs.csv."""
+    table = runs.table.rename(columns={"time": column_for(runs.unit)}).assign(unit=runs.unit)
+    return table.reindex(
+        columns=["instance", "seed", "status", "steps", "seconds", "unit", "cpu_model"]
+    )
+
+
+def _named(given: str | None, usual: tuple[str, ...]) -> tuple[str, ...]:
+    return usual if given is None else (simplify_name(given),)
+
+
+def _of_one_algorithm(table: UserTable, reading: Reading) -> UserTable:
+    names = _named(reading.columns.algorithm, ALGORITHM_COLUMNS)
+    if reading.algorithm is None and table.find(*names) is None:
+        return table
+    algorithms = table.texts(table.require(*names))
+    known = sorted(algorithms.unique())
+    if reading.algorithm is None:
+        if len(known) > 1:
+            raise RuncastError(f"{table.source}: choose an `algorithm`, of {', '.join(known)}")
+        return table
+    if reading.algorithm not in known:
+        raise RuncastError(f"{table.source}: {unknown('algorithm', reading.algorithm, known)}")
+    return UserTable(table.source, table.cells[algorithms == reading.algorithm], table.separator)
+
+
+def _statuses(table: UserTable, given: str | None) -> pd.Series | None:
+    column = table.require(simplify_name(given)) if given else table.find(*STATUS_COLUMNS)
+    if column is None:
+        _refuse_unnamed_status(table)
+        return None
+    words = table.texts(column)
+    status = words.map({word: _STATUS_BY_WORD.get(simplify_name(word)) for word in words.unique()})
+    if status.isna().any():
+        line = status.isna().idxmax()
+        known = "true or false, or one of solved, cutoff, memout and error"
+        raise table.error(line, f"{column} is {words[line]!r}; write {known}")
+    return status
+
+
+def _refuse_unnamed_status(table: UserTable) -> None:
+    """Taking every run for solved is safe only if no column could be saying otherwise."""
+    understood = {*INSTANCE_COLUMNS, *TIME_COLUMNS, *SEED_COLUMNS}
+    for column in table.cells:
+        words = {simplify_name(word) for word in table.cells[column].unique()[:10]}
+        known = words & _STATUS_BY_WORD.keys()
+        is_like_a_status = len(words) > 1 and (
+            known == words or any(len(w) > 1 and w.isalpha() for w in known)
+        )
+        if is_like_a_status and simplify_name(column) not in understood:
+            raise RuncastError(
+                f"{table.source}: no column is named status or solved; if {column!r} is that, "
+                "say so under `columns`, and if not, remove it"
+            )
+
+
+def _refuse_hidden_cutoff(
+    table: UserTable, column: str, times: pd.Series, status: pd.Series | None
+) -> None:
+    """Timeouts passed off as runtimes, or a penalty such as PAR10's passed off as the cutoff."""
+    longest = times.max()
+    at_longest, others = times == longest, times[times < longest]
+    is_penalty = simplify_name(column) == "par10" or (
+        len(others) >= 10 and longest / 20 < others.max() <= longest / 10
+    )
+    if status is None and at_longest.sum() > 1 and len(others):
+        doubt = (
+            f"{at_longest.sum()} runs share the longest time, {longest:g}, and none has a status"
+        )
+    elif status is not None and is_penalty and (at_longest & (status != "solved")).any():
+        doubt = f"the {longest:g} of its unsolved runs looks like PAR10's ten times the cutoff"
+    else:
+        return
+    raise RuncastError(f"{table.source}: {doubt}; state the `cutoff` that the runs had")
+
+
+def _time_column(table: UserTable, given: str | None) -> tuple[str, str]:
+    units = set(table.texts(column)) if (column := table.find("unit")) else set()
+    if len(units) > 1:
+        raise RuncastError(f"{table.source}: its runs are in different units: {sorted(units)}")
+    stated = [simplify_name(unit) for unit in units if unit]
+    if given is not None:
+        return table.require(simplify_name(given)), simplify_name(given)
+    filled = [n for n in TIME_COLUMNS if (c := table.find(n)) and table.cells[c].notna().any()]
+    name = next((n for n in [*stated, *filled] if table.find(n)), None)
+    column = table.require(*([name] if name else TIME_COLUMNS))
+    return column, stated[0] if stated else simplify_name(column)
