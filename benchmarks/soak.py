@@ -10,6 +10,7 @@ from pathlib import Path
 from common import ROOT, seed_option
 
 sys.path.append(str(ROOT / "tests"))
+from helpers import wait_until
 from project import Project, kill_everything
 
 KILLS = 50
@@ -26,10 +27,10 @@ def new_project(folder: Path) -> Project:
     project = Project(folder)
     hard = {"generator": "random_ksat", "k": 3, "variables": 2000, "ratio": 4.1, "count": 4}
     project.config["instances"]["hard"] = hard
-    builtin = {"instances": "hard", "solver": "probsat", "runs": 1000, "cutoff": {"steps": 1e6}}
+    builtin = {"instances": "hard", "solver": "probsat", "runs": 2000, "cutoff": {"steps": 1e6}}
     project.config["scenarios"]["builtin"] = builtin
     project.config["cluster"] = {"worker_minutes": 0.05, "max_workers": 4}
-    project.scenario["runs"] = 600
+    project.scenario["runs"] = 1000
     return project
 
 
@@ -42,8 +43,10 @@ def main() -> None:
         kept: set[tuple[str, str]] = set()
         for kill in range(1, KILLS + 1):
             process, way = troubled.start(*TARGETS), chance.choice(list(WAYS))
+            if chance.random() < 0.7:  # or most kills would fall into Snakemake's start
+                wait_until(lambda known=kept: len(troubled.stored()) > len(known), 120)
             try:
-                output = process.communicate(timeout=chance.uniform(0.5, 8))[0]
+                output = process.communicate(timeout=chance.uniform(0, 3))[0]
                 sys.exit(f"The workflow ended by itself before kill {kill}:\n{output}")
             except subprocess.TimeoutExpired:
                 WAYS[way](process)
