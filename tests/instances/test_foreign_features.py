@@ -30,8 +30,11 @@ def test_a_failing_command_is_named_with_its_output(tmp_path, body, message):
 
 
 def test_a_table_may_name_instances_with_suffixes_and_must_have_most(tmp_path):
-    (path := tmp_path / "f.csv").write_text("Features\nInstance;n;m\nb.cnf.gz;1,5;\na;2;?\na;2;?\n")
+    (path := tmp_path / "f.csv").write_text(
+        "Features\nInstance;n;m;note\nb.cnf.gz;1,5;;checked\na;2;?\na;2;?\n"
+    )
     table = read_feature_table(path)
+    assert list(table) == ["n", "m"]
     assert rows_for(table, ["a", "b"], path).n.tolist() == [2, 1.5]
     with pytest.raises(RuncastError, match="no features for 2 of 3 instances, such as 'c'"):
         rows_for(table, ["a", "c", "d"], path)

@@ -37,13 +37,17 @@ def feature_rows(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_features(table: UserTable, key_names: Sequence[str]) -> pd.DataFrame:
-    """Indexed by instance, without known suffixes. Every other column must hold numbers."""
+    """Indexed by instance, without known suffixes. A column with no number at all is left out."""
     key = table.require(*key_names)
     if table.cells.columns.has_duplicates:
         repeated = table.cells.columns[table.cells.columns.duplicated()][0]
         raise RuncastError(f"{table.source}: two columns are named {repeated!r}; remove one")
     names = table.texts(key).map(without_suffixes)
-    features = pd.DataFrame({name: table.numbers(name) for name in table.cells if name != key})
+    columns = [name for name in table.cells if name != key]
+    if remarks := [name for name in columns if _is_text(table.texts(name))]:
+        print(f"{table.source}: left out {', '.join(remarks)}, with no numbers", file=sys.stderr)
+    numbers = {name: table.numbers(name) for name in columns if name not in remarks}
+    features = pd.DataFrame(numbers, table.cells.index)
     features = features[~features.assign(**{key: names}).duplicated()]
     names = names[features.index]
     if (names == "").any():
@@ -52,6 +56,11 @@ def _as_features(table: UserTable, key_names: Sequence[str]) -> pd.DataFrame:
         line = names.duplicated().idxmax()
         raise table.error(line, f"a second, different row for {names[line]!r}; remove one")
     return features.set_axis(pd.Index(names, name="instance"))
+
+
+def _is_text(cells: pd.Series) -> bool:
+    given = cells[~cells.str.casefold().isin(MISSING)]
+    return bool(len(given)) and not given.str.match(r"(?i)[-+−.,]*(\d|inf)").any()
 
 
 def rows_for(features: pd.DataFrame, instances: Sequence[str], source: str) -> pd.DataFrame:

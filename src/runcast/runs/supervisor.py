@@ -72,7 +72,7 @@ class Run:
             if self.exit_code is None and (now := time.monotonic()) >= next_look:
                 self.look()
                 cost, age = time.monotonic() - now, now - self.started
-                pause = min(max(cost / SHARE_SPENT_LOOKING, min(age / 4, 0.1)), 1.0)
+                pause = min(max(cost / SHARE_SPENT_LOOKING, min(age / 4, 0.1)), 0.5)
                 left = min(
                     self.request["cpu_seconds"] - self.cpu, self.request["wall_seconds"] - age
                 )
