@@ -59,7 +59,7 @@ def read_runs(source: Path | pd.DataFrame, reading: Reading | None = None) -> Ru
 
     column, unit = _time_column(table, columns.time)
     times, status = table.numbers(column), _statuses(table, columns.status)
-    if cutoff is None:
+    if cutoff is None and not (table.find("unit") and status is not None):  # as runs.csv has
         _refuse_hidden_cutoff(table, column, times, status)
     status = pd.Series("solved", times.index) if status is None else status
     if cutoff is not None:
@@ -143,8 +143,10 @@ def _refuse_hidden_cutoff(
     """Timeouts passed off as runtimes, or a penalty such as PAR10's passed off as the cutoff."""
     longest = times.max()
     at_longest, others = times == longest, times[times < longest]
+    # Under PAR10, solved runs go right up to a tenth of the longest time, and then stop.
+    near_a_tenth = others[others > longest / 20]
     is_penalty = simplify_name(column) == "par10" or (
-        len(others) >= 10 and longest / 20 < others.max() <= longest / 10
+        len(near_a_tenth) >= 5 and longest / 12 < near_a_tenth.max() <= longest / 10
     )
     if status is None and at_longest.sum() > 1 and len(others):
         doubt = (
