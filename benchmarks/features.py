@@ -6,6 +6,7 @@ from pathlib import Path
 from common import RUNCAST, SHAPES, measure, seed_option, show, write_formula
 
 from runcast.instances.features import group_features
+from runcast.instances.groups import Group
 
 TENFOLD = {
     "3-SAT n=100,000": {"k": 3, "variables": 100_000, "ratio": 4.2},
@@ -22,7 +23,7 @@ def main() -> None:
             n: measure([*RUNCAST, "features", p, "--groups", "satzilla"]) for n, p in paths.items()
         }
         for name, path in paths.items():
-            seconds = group_features("satzilla", path).seconds
+            seconds = group_features(Group(name="satzilla"), path).seconds
             rows.append(
                 {
                     "instance": name,

@@ -9,6 +9,7 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2
   - psutil>=6.0
+  - pyarrow>=17
   - pydantic>=2.9
   - pyyaml>=6.0
   - scikit-learn>=1.6

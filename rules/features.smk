@@ -11,6 +11,7 @@ rule compute_features:
         LOGS + "/compute_features/{instances}/{source}.log",
     conda:
         ENV
+    priority: 1
     threads: cores_here
     resources:
         **per_instance(minutes_each=0.1),

@@ -21,6 +21,7 @@ rule list_instances:
         LOGS + "/list_instances/{instances}.log",
     conda:
         ENV
+    priority: 1  # or it waits for all cores to fall idle behind the workers of another scenario
     threads: cores_here
     resources:
         **per_instance(minutes_each=0.1),

@@ -31,6 +31,23 @@ rule cross_validate:
         "../scripts/cross_validate.py"
 
 
+rule diagnose_model:
+    input:
+        **scenario_files("runs.csv", "features.csv", "feature_groups.csv"),
+        instances=instances_of_scenario,
+        settings=settings("diagnose_model"),
+    output:
+        **scenario_files("diagnostics.csv", "extrapolation.csv"),
+    log:
+        LOGS + "/diagnose_model/{scenario}.log",
+    conda:
+        ENV
+    resources:
+        **ANALYSIS,
+    script:
+        "../scripts/diagnose_model.py"
+
+
 rule train_model:
     input:
         **scenario_files("runs.csv", "features.csv", "feature_groups.csv"),

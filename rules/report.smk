@@ -12,6 +12,8 @@ rule write_report:
                 "predictions",
                 "forecasts",
                 "metrics",
+                "diagnostics",
+                "extrapolation",
             ],
         ),
         settings=settings("write_report", "all"),

@@ -6,13 +6,14 @@ from pathlib import Path
 from runcast.files import write_json
 from runcast.instances.features import group_features, stored_features
 from runcast.instances.foreign_features import command_features
+from runcast.instances.groups import Group
 from runcast.tables import read_table
 from runcast.workflow.job import job
 
 with job(snakemake.input.settings, snakemake.log[0]) as settings:
     instances = read_table(Path(snakemake.input.instances))
     if "group" in settings:
-        compute, keys = partial(group_features, settings["group"]), instances.digest
+        compute, keys = partial(group_features, Group(**settings["group"])), instances.digest
     else:
         compute, keys = partial(command_features, settings["command"]), instances.bytes_digest
     features = stored_features(

@@ -13,8 +13,9 @@ with job(snakemake.input.settings, snakemake.log[0]) as settings:
     tables, seconds = {}, {}
     for source in map(Path, snakemake.input.sources):
         features = {name: Features(*saved) for name, saved in read_json(source).items()}
-        tables[source.stem] = rows_for(feature_table(features), names, "the set of instances")
-        seconds[source.stem] = sum(one.seconds for one in features.values()) / len(features)
+        group = source.stem.partition("@")[0]
+        tables[group] = rows_for(feature_table(features), names, "the set of instances")
+        seconds[group] = sum(one.seconds for one in features.values()) / len(features)
     if path := settings["table"]:
         tables["table"] = rows_for(read_feature_table(Path(path), settings["key"]), names, path)
     joined, groups = join_groups(names, tables)

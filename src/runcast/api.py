@@ -8,8 +8,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from runcast.errors import RuncastError, unknown
-from runcast.rtd.estimates import estimate_multiwalks
-from runcast.rtd.families import FAMILIES
+from runcast.rtd.estimates import CANDIDATES, estimate_multiwalks
 from runcast.runs.importing import Reading, read_runs
 from runcast.settings import core_counts, explain
 
@@ -18,7 +17,7 @@ def fit(
     runs: pd.DataFrame | str | os.PathLike[str],
     cores: int | Iterable[int] = (1, 8, 64),
     *,
-    families: str | Iterable[str] = tuple(FAMILIES),
+    families: str | Iterable[str] = CANDIDATES,
     algorithm: str | None = None,
     cutoff: float | None = None,
     columns: Mapping[str, str] | None = None,
@@ -34,7 +33,8 @@ def fit(
     cores : int or iterable of int
         The numbers of independent walks.
     families : str or iterable of str
-        The candidates, of which one is chosen for all instances.
+        The candidates, of which one is chosen for all instances. "shared" is a flexible shape
+        that is fitted to all of them together.
     algorithm : str, optional
         Whose runs to take, where the table has several algorithms'.
     cutoff : float, optional
@@ -42,19 +42,19 @@ def fit(
     columns : mapping, optional
         The table's own names for "instance", "time", "status" and "algorithm".
     seed : int
-        For the bootstrap.
+        For the intervals and the choice of family.
 
     Returns
     -------
     DataFrame
         One row per instance and core count: `instance`, `cores`, `family`, the `expected` time
         with its 90% interval from `lower` to `upper`, `speedup`, `lower_bound` (true if no run was
-        solved, so that `expected` is only a bound) and `unit`.
+        solved or some may never be, so that `expected` is only a bound) and `unit`.
     """
     counts = core_counts(cores)
     candidates = [families] if isinstance(families, str) else list(families)
-    for name in set(candidates or [""]) - set(FAMILIES):
-        raise RuncastError(unknown("family", name, FAMILIES))
+    for name in set(candidates or [""]) - set(CANDIDATES):
+        raise RuncastError(unknown("family", name, CANDIDATES))
     try:
         given = {"algorithm": algorithm, "cutoff": cutoff, "columns": dict(columns or {})}
         reading = Reading.model_validate(given)

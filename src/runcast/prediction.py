@@ -10,15 +10,20 @@ import pandas as pd
 from runcast.errors import RuncastError
 from runcast.instances.features import features_of_files
 from runcast.instances.foreign_features import feature_rows
+from runcast.instances.groups import Group
 from runcast.instances.naming import name_files
+from runcast.models.dataset import Forecast
 from runcast.models.saving import SavedModel, read_model
-from runcast.registry import FEATURE_GROUPS, group_settings
 from runcast.rtd.samples import Samples
-from runcast.runs.importing import read_runs
+from runcast.runs.importing import Columns, Reading, read_runs
 from runcast.runs.tables import column_for
 from runcast.settings import core_counts
 
 File = str | os.PathLike[str]
+COLUMNS = [
+    *("instance", "cores", "predicted", "lower", "upper", "unit", "steps", "seconds", "outside"),
+    "lower_bound",
+]
 
 
 def load_model(path: File) -> "Predictor":
@@ -28,12 +33,12 @@ def load_model(path: File) -> "Predictor":
 
 class Predictor:
     def __init__(self, saved: SavedModel) -> None:
-        self.saved, self.model = saved, saved.model()
+        self.saved, self.model = saved, saved.model
 
     def __repr__(self) -> str:
         saved = self.saved
-        sizes = f"{len(saved.features)} features, {saved.instances} instances"
-        return f"<runcast model: {saved.family} {saved.unit}, {sizes}>"
+        sizes = f"{len(saved.group_of)} features, {saved.instances} instances"
+        return f"<runcast model: {saved.unit}, {sizes}>"
 
     def predict(
         self,
@@ -59,58 +64,67 @@ class Predictor:
         -------
         DataFrame
             `instance`, `cores`, the median `predicted` with its 90% interval from `lower` to
-            `upper`, `unit`, the median in `seconds` on the CPU trained on, and whether the
-            instance is `outside` the range of training.
+            `upper`, `unit`, that median in `steps` and in `seconds` on the CPU trained on, whether
+            the instance is `outside` the range of training, and `lower_bound` (true if runs may
+            never finish, so that the mean is taken only up to the cutoff of training).
         """
         counts, features = core_counts(cores), self._features(instances, jobs)
-        pilots = {} if pilot is None else self._pilots(pilot, features.index)
-        rows, no_horizon = [], np.array([np.inf])
-        for name, seconds_each, outside in zip(
-            features.index,
-            self._seconds_per_unit(features),
-            self.model.is_outside(features),
-            strict=True,
-        ):
-            own = features.loc[[name]]
-            forecast = (
-                self.model.forecast_after(own, pilots[name])
-                if name in pilots
-                else self.model.forecast(own)
-            )
-            for n in counts:
-                median, lower, upper = forecast.summarise(n, no_horizon).ravel()
-                rows.append(
-                    (name, n, median, lower, upper, self.saved.unit, median * seconds_each, outside)
-                )
-        columns = ["instance", "cores", "predicted", "lower", "upper", "unit", "seconds", "outside"]
-        return pd.DataFrame(rows, columns=columns)
+        forecasts = {}
+        if pilot is not None:
+            for name, runs in self._pilots(pilot, features.index).items():
+                forecasts[(name,)] = self.model.forecast_after(features.loc[[name]], runs)
+        if rest := [name for name in features.index if (name,) not in forecasts]:
+            forecasts[tuple(rest)] = self.model.forecast(features.loc[rest])
+        table = pd.concat(
+            self._summary(forecast, n).assign(instance=names, cores=n)
+            for names, forecast in forecasts.items()
+            for n in counts
+        )
+        each = self._conversions(features).assign(outside=self.model.is_outside(features))
+        table = each.reset_index().merge(table, on="instance").assign(unit=self.saved.unit)
+        table[["steps", "seconds"]] = table[["steps", "seconds"]].mul(table.predicted, axis=0)
+        return table[COLUMNS]
+
+    def _summary(self, forecast: Forecast, cores: int) -> pd.DataFrame:
+        horizon = self.model.population.shape.horizon(self.saved.cutoff or np.inf)
+        median, lower, upper = forecast.summarise(cores, np.full(forecast.size, horizon))
+        is_bound = forecast.outlasts(cores, horizon)
+        columns = {"predicted": median, "lower": lower, "upper": np.where(is_bound, np.inf, upper)}
+        return pd.DataFrame(columns | {"lower_bound": is_bound})
 
     def _features(self, instances: pd.DataFrame | File | Iterable[File], jobs: int) -> pd.DataFrame:
         if isinstance(instances, pd.DataFrame):
             features = feature_rows(instances)
         else:
             files = [instances] if isinstance(instances, str | os.PathLike) else instances
-            groups = list(dict.fromkeys(self.saved.features.values()))
-            for group in groups:
-                if group not in FEATURE_GROUPS:
-                    raise RuncastError("this model needs your own features; give a table of them")
-                if self.saved.sources.groups.get(group) != group_settings(group):
-                    raise RuncastError(f"the {group} features have changed; train the model again")
-            features = features_of_files(name_files([Path(file) for file in files]), groups, jobs)
-        if absent := [name for name in self.saved.features if name not in features]:
+            features = features_of_files(name_files(list(map(Path, files))), self._groups(), jobs)
+        if not len(features):
+            raise RuncastError("there is no instance to forecast")
+        if absent := [name for name in self.saved.group_of if name not in features]:
             raise RuncastError(
                 f"the table lacks {len(absent)} of the model's features, such as {absent[0]!r}"
             )
         return features
 
+    def _groups(self) -> list[Group]:
+        needed = set(self.saved.group_of.values())
+        groups = [group for group in self.saved.sources.groups if group.name in needed]
+        if len(groups) < len(needed):
+            raise RuncastError("this model needs your own features; give a table of them")
+        for group in groups:
+            if self.saved.definitions.get(group.name) != group.definition():
+                raise RuncastError(f"the {group.name} features have changed; train the model again")
+        return groups
+
     def _pilots(self, pilot: pd.DataFrame | File, known: pd.Index) -> dict[str, Samples]:
-        runs = read_runs(pilot if isinstance(pilot, pd.DataFrame) else Path(pilot))
-        if runs.unit not in ("runtime", "time") and column_for(runs.unit) != column_for(
-            self.saved.unit
-        ):
-            raise RuncastError(
-                f"the pilot runs are in {runs.unit}, and the model in {self.saved.unit}"
-            )
+        source, wanted = pilot if isinstance(pilot, pd.DataFrame) else Path(pilot), self.saved.unit
+        runs = read_runs(source)
+        if runs.unit not in ("runtime", "time") and column_for(runs.unit) != column_for(wanted):
+            try:  # the table may have both
+                runs = read_runs(source, Reading(columns=Columns(time=column_for(wanted))))
+            except RuncastError:
+                text = f"the pilot runs are in {runs.unit}, and the model in {wanted}"
+                raise RuncastError(text) from None
         names, samples = runs.samples()
         if len(strangers := names.difference(known)):
             raise RuncastError(
@@ -118,11 +132,10 @@ class Predictor:
             )
         return {name: samples.take(np.asarray(names == name)) for name in names}
 
-    def _seconds_per_unit(self, features: pd.DataFrame) -> np.ndarray:
-        if column_for(self.saved.unit) == "seconds":
-            return np.ones(len(features))
-        if self.saved.pace is None:
-            return np.full(len(features), np.nan)
-        return np.exp(
-            self.saved.pace[0] + self.model.scaling.inputs(features) @ self.saved.pace[1:]
-        )
+    def _conversions(self, features: pd.DataFrame) -> pd.DataFrame:
+        """Each instance's steps and seconds in one of the model's unit."""
+        pace = np.full(len(features), np.nan)
+        if self.saved.pace:
+            pace = np.exp(self.saved.pace.forecast(self.model.scaling.inputs(features))[0])
+        table = pd.DataFrame({"steps": 1 / pace, "seconds": pace}, features.index)
+        return table.assign(**{column_for(self.saved.unit): 1.0})

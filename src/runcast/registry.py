@@ -9,6 +9,8 @@ OTHER = "other"  # a problem whose files runcast does not read
 class Entry(NamedTuple):
     target: str
     problem: str = OTHER
+    # A feature group that has one is given the scenario's solver, or this if that is not built in.
+    stand_in: str | None = None
 
     @property
     def module(self) -> str:
@@ -24,12 +26,16 @@ class ProblemEntry(NamedTuple):
     default_groups: tuple[str, ...] = ()
     paper_group: str | None = None  # the features that the model `paper` is given
 
+    @property
+    def usual_groups(self) -> list[str]:
+        return [*filter(None, [self.paper_group]), *self.default_groups]
+
 
 PROBLEMS = {
     "sat": ProblemEntry(
         Entry("runcast.sat.format:CnfFormat"),
         (".cnf", ".dimacs"),
-        ("satzilla", "messages"),
+        ("sizes", "messages", "decimation", "counting", "probes"),
         "satzilla",
     ),
     OTHER: ProblemEntry(Entry("runcast.instances.format:Format")),
@@ -51,7 +57,11 @@ SOLVERS = {
 
 FEATURE_GROUPS = {
     "satzilla": Entry("runcast.sat.features.satzilla:satzilla_features", "sat"),
+    "sizes": Entry("runcast.sat.features.sizes:size_features", "sat"),
     "messages": Entry("runcast.sat.features.messages:message_features", "sat"),
+    "decimation": Entry("runcast.sat.features.decimation:decimation_features", "sat"),
+    "counting": Entry("runcast.sat.features.counting:counting_features", "sat"),
+    "probes": Entry("runcast.sat.features.probes:probe_features", "sat", stand_in="probsat"),
 }
 
 # For the paper's protocol. The one named "paper" is its own choice.
@@ -62,8 +72,3 @@ REGRESSORS = {
     "gaussian_process": Entry("runcast.models.regressors:gaussian_process"),
     "rbf_network": Entry("runcast.models.regressors:rbf_network"),
 }
-
-
-def group_settings(group: str) -> dict[str, Any]:
-    """All that decides a feature group's values, which its module states as SETTINGS."""
-    return dict(pkgutil.resolve_name(f"{FEATURE_GROUPS[group].module}:SETTINGS"))

@@ -13,12 +13,14 @@ import numpy as np
 import pandas as pd
 
 from runcast.errors import RuncastError
-from runcast.files import read_text
+from runcast.files import MAX_BYTES, read_bytes, read_text
 from runcast.tables import unescape
 
 INSTANCE_COLUMNS = ("instance", "instance_id", "instance_name", "file", "filename", "name")
 SEPARATORS = ",;\t| "
 HEADER_WITHIN_LINES = 50
+PARQUET_SUFFIXES = {".parquet", ".pq"}
+MAX_PARQUET_CELLS = 200_000_000
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
 _GAPS = " '’\u00a0\u202f"  # that group thousands in any convention
 _BLANK = " \t\r\n\u00a0\u200b\ufeff"
@@ -42,10 +44,15 @@ class UserTable:
     separator: str = ","
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> "UserTable":
-        if frame.index.name is not None and frame.index.name not in frame:
-            frame = frame.reset_index()
-        return cls("the table", frame.set_axis(np.arange(len(frame)) + 2).rename(columns=str))
+    def from_frame(
+        cls, frame: pd.DataFrame, source: str = "the table", first_line: int = 2
+    ) -> "UserTable":
+        if levels := [name for name in frame.index.names if name is not None and name not in frame]:
+            frame = frame.reset_index(levels)
+        for column in frame.select_dtypes("timedelta"):
+            frame = frame.assign(**{column: frame[column].dt.total_seconds()})
+        cells = frame.set_axis(np.arange(len(frame)) + first_line).rename(columns=str)
+        return cls(source, cells.dropna(how="all"))
 
     def error(self, line: int, message: str) -> RuncastError:
         return RuncastError(f"{self.source}, line {line}: {message}")
@@ -107,8 +114,25 @@ class UserTable:
 
 def read_user_table(path: Path, key_names: Collection[str]) -> UserTable:
     """The header is the first line with several columns, of which one has one of the key names."""
+    if PARQUET_SUFFIXES & {suffix.lower() for suffix in path.suffixes[-2:]}:
+        return UserTable.from_frame(_read_parquet(path), str(path), first_line=1)
     text = read_text(path)
     return parse_rows(path, text, *_find_header(path, text, key_names))
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    import pyarrow.parquet
+
+    content = io.BytesIO(read_bytes(path))
+    try:
+        about = pyarrow.parquet.read_metadata(content)
+        size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+        if about.num_rows * about.num_columns > MAX_PARQUET_CELLS or size > MAX_BYTES:
+            limits = f"{MAX_PARQUET_CELLS:,} cells and {MAX_BYTES // 2**20} MiB, uncompressed"
+            raise RuncastError(f"{path}: larger than the limit of {limits}")
+        return pd.read_parquet(content)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise RuncastError(f"{path}: not a sound Parquet file ({error})") from error
 
 
 def parse_rows(

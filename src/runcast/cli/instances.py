@@ -55,7 +55,7 @@ def solve(
         seed,
         Cutoff(steps, max_seconds or math.inf),
     )
-    table = run_table(rows.assign(instance=without_suffixes(file.name)), "steps")
+    table = run_table(rows.assign(instance=without_suffixes(file.name), short=False), "steps")
     emit(table.iloc[:, :5] if resolve(output) == Format.table else table, output)
     if interrupted:
         raise typer.Exit(130)
@@ -66,17 +66,23 @@ def features(
     groups: Annotated[
         str | None, typer.Option(help=f"Of {', '.join(FEATURE_GROUPS)}.  [default: the problem's]")
     ] = None,
+    solver: Annotated[str | None, typer.Option(help="For probes.  [default: probsat]")] = None,
     jobs: JobsOption = JOBS,
     output: FormatOption = None,
 ) -> None:
     """Compute the features of instances."""
-    from runcast.instances.features import default_groups, features_of_files
+    from runcast.instances.features import features_of_files, usual_groups
+    from runcast.instances.groups import Group
     from runcast.instances.naming import name_files
 
-    chosen = default_groups(files[0]) if groups is None else listed(groups)
+    chosen = usual_groups(files[0]) if groups is None else listed(groups)
     for group in set(chosen) - set(FEATURE_GROUPS):
         raise RuncastError(unknown("feature group", group, FEATURE_GROUPS))
-    table = features_of_files(name_files(files), chosen, jobs)
+    if solver not in (None, *SOLVERS):
+        raise RuncastError(unknown("built-in solver", str(solver), SOLVERS))
+    settings = {"builtin": solver, "parameters": {}} if solver else {}
+    wanted = [Group.for_solver(name, settings) for name in dict.fromkeys(chosen)]
+    table = features_of_files(name_files(files), wanted, jobs)
     if resolve(output) == Format.table:  # far too many columns for a terminal
         emit(table.T.rename_axis(index="feature", columns=None).reset_index(), output)
     else:

@@ -31,9 +31,9 @@ def fit(
 ) -> None:
     """Fit runtime distributions, and give mean times by cores."""
     from runcast import api
-    from runcast.rtd.families import FAMILIES
+    from runcast.rtd.estimates import CANDIDATES
 
     counts = [whole_number(item) for item in listed(cores)]
-    candidates = FAMILIES if families is None else listed(families)
+    candidates = CANDIDATES if families is None else listed(families)
     reading: dict[str, Any] = {"algorithm": algorithm, "cutoff": cutoff, "columns": pairs(columns)}
     emit(api.fit(runs, counts, families=candidates, seed=seed, **reading), output)

@@ -39,6 +39,7 @@ class ResolvedScenario:
     settings: Scenario
     instances: InstanceSet | None
     groups: list[str]
+    withheld: list[str]  # groups that are there for the paper's method, and not for `default`
     models: dict[str, dict[str, Any] | None]  # with the regressor, for all but `default`
 
 
@@ -118,23 +119,24 @@ class _Resolver:
         for field in ("runs_from", "features_from"):
             if (path := getattr(scenario, field)) and not path.exists():
                 raise self.places.error(key(field), f"no such file: {path}")
+        models = self.models(scenario, key("models"))
         with self.at(*key("features")):
-            groups = _groups(scenario, instances) if instances else []
+            groups = _groups(scenario, instances, any(models.values())) if instances else ([], [])
         with self.at(*key("features_command")):
             if scenario.features_command:
                 named_files(scenario.features_command)
                 if instances is None:
                     raise ValueError("the command needs `instances` to run on")
-        models = self.models(scenario, key("models"))
         if scenario.runs_from:
             with self.at("scenarios", name):
                 reading = reading_for(scenario, self.config.scenarios[name].model_fields_set)
-            yield ImportedScenario(name, scenario, instances, groups, models, reading)
+            yield ImportedScenario(name, scenario, instances, *groups, models, reading)
             return
 
         assert instances is not None
         with self.at(*key("runs")):
-            if scenario.runs * instances.count > MAX_RUNS_IN_A_SCENARIO:
+            short_runs = scenario.short_runs.runs if scenario.short_runs else 0
+            if (scenario.runs + short_runs) * instances.count > MAX_RUNS_IN_A_SCENARIO:
                 raise ValueError(f"a scenario has at most {MAX_RUNS_IN_A_SCENARIO:,} runs")
         with self.at(*key("solver")):
             variants = self.solver(str(scenario.solver), instances)
@@ -146,7 +148,7 @@ class _Resolver:
                     self.config, name + suffix, scenario, solver, instances.problem
                 )
             solving = (f"{scenario.solver}{suffix}", files, request)
-            yield SolvingScenario(name + suffix, scenario, instances, groups, models, *solving)
+            yield SolvingScenario(name + suffix, scenario, instances, *groups, models, *solving)
 
     def instance_set(self, name: str) -> InstanceSet:
         given = self.config.instances[name]
@@ -193,12 +195,17 @@ class _Resolver:
         return models
 
 
-def _groups(scenario: Scenario, instances: InstanceSet) -> list[str]:
+def _groups(
+    scenario: Scenario, instances: InstanceSet, runs_the_paper: bool
+) -> tuple[list[str], list[str]]:
+    """All to compute, and those of them that would make each new forecast dear."""
     if scenario.features is None:
-        return list(PROBLEMS[instances.problem].default_groups)
+        problem = PROBLEMS[instances.problem]
+        withheld = [problem.paper_group] if problem.paper_group and runs_the_paper else []
+        return [*withheld, *problem.default_groups], withheld
     for group in scenario.features:
         _check_problem(group, FEATURE_GROUPS[group].problem, instances)
-    return scenario.features
+    return scenario.features, []
 
 
 def _check_problem(name: str, problem: str, instances: InstanceSet) -> None:

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Any
 
-from runcast.config.schema import Config, Scenario
+from runcast.config.schema import Config, CutoffSettings, Scenario
 from runcast.errors import RuncastError
 from runcast.runs.command import ExternalSolver, placeholders
 from runcast.runs.outcome import Cutoff
@@ -19,22 +19,16 @@ def request_for(
     config: Config, name: str, scenario: Scenario, solver: dict[str, Any], problem: str
 ) -> Request:
     assert scenario.cutoff is not None
-    cutoff = Cutoff(scenario.cutoff.steps or math.inf, scenario.cutoff.seconds or math.inf)
-    counts_steps = "builtin" in solver or "steps" in solver
+    counts_steps, short = _counts_steps(solver), scenario.short_runs
     if scenario.measure == "steps" and not counts_steps:
         raise ValueError("steps cannot be the measure, since the solver has no `steps` pattern")
-    if "command" in solver:
-        told_steps = "cutoff_steps" in placeholders(solver["command"])
-        if told_steps and scenario.cutoff.steps is None:
-            raise ValueError("the solver's command has {cutoff_steps}, so the cutoff needs steps")
-        if scenario.cutoff.seconds is None and not (told_steps or counts_steps):
-            raise ValueError("the solver neither takes nor reports steps; cut off by seconds")
-        seconds = scenario.cutoff.seconds or EXTERNAL_SECONDS
-        wall_seconds = scenario.wall_seconds or 3 * seconds + 2
-        steps = cutoff.steps if told_steps or counts_steps else math.inf
-        cutoff = Cutoff(steps, seconds, wall_seconds, scenario.memory_mb)
     if (scenario.cutoff.seconds or 0) >= 60 * config.cluster.wall_minutes:
         raise ValueError("its cutoff does not fit into one job; raise cluster.wall_minutes")
+    cutoff = short_cutoff = _cutoff(scenario.cutoff, scenario, solver)
+    if short:
+        short_cutoff = Cutoff(*map(min, cutoff, _cutoff(short.cutoff, scenario, solver)))
+        if short_cutoff == cutoff:
+            raise ValueError("the cutoff of short_runs must be below that of the scenario")
     return Request(
         scenario=name,
         store=config.store,
@@ -47,7 +41,27 @@ def request_for(
         cpu_model=scenario.cpu_model,
         pool_cpu_models=scenario.pool_cpu_models,
         crash_retries=scenario.crash_retries,
+        short_runs=short.runs if short else 0,
+        short_limits=finite_limits(short_cutoff) if short else {},
     )
+
+
+def _counts_steps(solver: dict[str, Any]) -> bool:
+    return "builtin" in solver or "steps" in solver
+
+
+def _cutoff(given: CutoffSettings, scenario: Scenario, solver: dict[str, Any]) -> Cutoff:
+    if "builtin" in solver:
+        return Cutoff(given.steps or math.inf, given.seconds or math.inf)
+    told_steps = "cutoff_steps" in placeholders(solver["command"])
+    knows_steps = told_steps or _counts_steps(solver)
+    if told_steps and given.steps is None:
+        raise ValueError("the solver's command has {cutoff_steps}, so the cutoff needs steps")
+    if given.seconds is None and not knows_steps:
+        raise ValueError("the solver neither takes nor reports steps; cut off by seconds")
+    seconds = given.seconds or EXTERNAL_SECONDS
+    steps = given.steps if knows_steps and given.steps else math.inf
+    return Cutoff(steps, seconds, scenario.wall_seconds or 3 * seconds + 2, scenario.memory_mb)
 
 
 def visible_files(settings: dict[str, Any], store: Path) -> list[str]:
@@ -73,7 +87,7 @@ def reading_for(scenario: Scenario, own_keys: set[str]) -> dict[str, Any]:
     )
     if len(limits) > 1:
         raise ValueError("imported runs have one cutoff, in the unit of their table")
-    if misplaced := own_keys & {"solver", "runs"}:
+    if misplaced := own_keys & {"solver", "runs", "short_runs"}:
         raise ValueError(f"with runs_from no run is made, so remove {min(misplaced)!r}")
     columns = dict(scenario.columns)
     if scenario.measure and "measure" in own_keys:

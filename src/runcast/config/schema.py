@@ -125,6 +125,16 @@ class CutoffSettings(Settings):
         return self
 
 
+class ShortRuns(Settings):
+    runs: Annotated[Count, Field(le=MAX_RUNS)]
+    cutoff: CutoffSettings
+
+
+class Extrapolation(Settings):
+    by: str
+    train_share: Annotated[float, Field(gt=0, lt=1)] = 0.5
+
+
 class Slurm(Settings):
     partition: Annotated[str, Field(pattern=r"^[\w.,-]+$")] | None = None
     account: Annotated[str, BeforeValidator(as_text), Field(pattern=r"^[\w.@-]+$")] | None = None
@@ -136,6 +146,7 @@ class Scenario(Settings):
     solver: Name | None = None
     runs: Annotated[Count, Field(le=MAX_RUNS)] = 100
     cutoff: CutoffSettings | None = None
+    short_runs: ShortRuns | None = None
     measure: Literal["steps", "seconds"] | None = None
     wall_seconds: Positive | None = None
     memory_mb: Count = 4000
@@ -166,6 +177,7 @@ class Scenario(Settings):
     ] = list(FAMILIES)
     models: Annotated[Strings, Distinct, Field(min_length=1)] | None = None
     folds: Annotated[Count, Field(ge=2)] = 10
+    extrapolate: Extrapolation | None = None
 
     @model_validator(mode="after")
     def _command_is_sound(self) -> Self:

@@ -4,15 +4,16 @@ import functools
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from runcast.errors import RuncastError, changed_meanwhile
 from runcast.files import read_json, write_json
+from runcast.instances.groups import Group
 from runcast.instances.naming import problem_of
 from runcast.parallel import map_with_progress
-from runcast.registry import FEATURE_GROUPS, PROBLEMS
+from runcast.registry import PROBLEMS
 
 
 class Features(NamedTuple):
@@ -20,23 +21,19 @@ class Features(NamedTuple):
     seconds: float
 
 
-def group_features(group: str, path: Path, digest: str | None = None) -> Features:
-    entry = FEATURE_GROUPS[group]
-    loaded = PROBLEMS[entry.problem].format.load()().load(path)
+def group_features(group: Group, path: Path, digest: str | None = None) -> Features:
+    return _of_one_file([group], path, digest)[0]
+
+
+def _of_one_file(groups: list[Group], path: Path, digest: str | None = None) -> list[Features]:
+    loaded, found = PROBLEMS[groups[0].problem].format.load()().load(path), []
     if digest not in (None, loaded.digest):
         raise changed_meanwhile(path)
-    compute = _warmed_up(group)
-    start = time.process_time()
-    values = compute(loaded.instance)
-    return Features({name: float(x) for name, x in values.items()}, time.process_time() - start)
-
-
-@functools.cache
-def _warmed_up(group: str) -> Any:
-    """Compiling is no part of a feature's cost."""
-    entry = FEATURE_GROUPS[group]
-    entry.load()(PROBLEMS[entry.problem].format.load().example())
-    return entry.load()
+    for compute in map(Group.function, groups):
+        start = time.process_time()
+        values = {name: float(value) for name, value in compute(loaded.instance).items()}
+        found.append(Features(values, time.process_time() - start))
+    return found
 
 
 def stored_features(
@@ -77,23 +74,24 @@ def join_groups(
     return joined, pd.DataFrame({"feature": list(columns), "group": groups})
 
 
-def default_groups(path: Path) -> list[str]:
+def usual_groups(path: Path) -> list[str]:
     if path.is_dir():
         raise RuncastError(f"{path} is a folder; name its files, as in {path}/*.cnf")
-    if groups := PROBLEMS[problem_of(path)].default_groups:
-        return list(groups)
+    if groups := PROBLEMS[problem_of(path)].usual_groups:
+        return groups
     raise RuncastError(
         f"{path}: its suffix names no known problem; say which features with --groups"
     )
 
 
-def features_of_files(files: dict[str, Path], groups: list[str], jobs: int) -> pd.DataFrame:
-    tables = {}
+def features_of_files(files: dict[str, Path], groups: list[Group], jobs: int) -> pd.DataFrame:
     for path in files.values():
         if not path.is_file():
             raise RuncastError(f"{path}: no such file")
-    for group in groups:
-        compute = functools.partial(group_features, group)
-        computed = map_with_progress(compute, list(files.values()), jobs, f"{group} features")
-        tables[group] = feature_table(dict(zip(files, computed, strict=True)))
+    compute = functools.partial(_of_one_file, groups)
+    rows = map_with_progress(compute, list(files.values()), jobs, "features") if groups else []
+    tables = {
+        group.name: feature_table(dict(zip(files, column, strict=True)))
+        for group, column in zip(groups, zip(*rows, strict=True), strict=True)
+    }
     return join_groups(list(files), tables)[0]

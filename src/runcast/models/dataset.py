@@ -1,36 +1,53 @@
 """What models learn from, and what they give back."""
 
-import functools
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
+from scipy.special import logsumexp
 
 from runcast.rtd.distribution import Distribution
-from runcast.rtd.fitting import Fit, fit_families
+from runcast.rtd.empirical import NEGLIGIBLE_MASS
 from runcast.rtd.samples import Samples
+
+LEAST_LOG_LIKELIHOOD = -20.0  # or one run below a predicted shift would decide the score
+MOST_TIMES = 96
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A scenario's instances. Fits to one instance use no other, so all folds can share them."""
-
     features: pd.DataFrame  # indexed by instance name, in the order of `samples`
     samples: Samples
     identities: np.ndarray  # equal for copies of one instance
-    families: tuple[str, ...]
-    groups: Sequence[list[str]] = ()  # of features that come and go together
+    groups: Mapping[str, list[str]] = field(default_factory=dict)  # of features, by name
 
-    @functools.cached_property
-    def fits(self) -> dict[str, Fit]:
-        return fit_families(self.samples, self.families)
+    def take(self, among: np.ndarray) -> "Dataset":
+        parts = self.features[among], self.samples.take(among), self.identities[among]
+        return Dataset(*parts, self.groups)
+
+    def without(self, groups: Collection[str]) -> "Dataset":
+        kept = {name: columns for name, columns in self.groups.items() if name not in groups}
+        dropped = [column for name in groups for column in self.groups.get(name, [])]
+        return replace(self, features=self.features.drop(columns=dropped), groups=kept)
+
+    def distinct(self) -> "Dataset":
+        """Copies count once, or each would predict the other."""
+        return self.take(~pd.Index(self.identities).duplicated())
 
 
 class Forecast(NamedTuple):
     central: Distribution  # one per instance
     draws: Distribution | None = None  # instances x draws, from a model that knows its own error
+
+    @property
+    def size(self) -> int:
+        return len(self.central.parameters[0])
+
+    def outlasts(self, cores: int, horizon: float) -> np.ndarray:
+        """Whether each instance has a chance worth mention that no walk ends by the horizon."""
+        return np.isfinite(horizon) & (self.central.sf(horizon, cores) > NEGLIGIBLE_MASS)
 
     def summarise(self, cores: int, horizon: np.ndarray) -> np.ndarray:
         """Rows for the median and the 90% interval of each instance's E[Z_n].
@@ -42,6 +59,24 @@ class Forecast(NamedTuple):
         chunks = np.array_split(np.arange(len(horizon)), 1 + len(horizon) // 32)
         means = np.concatenate([self.draws[c].mean(cores, horizon[c, None]) for c in chunks])
         return np.quantile(means, [0.5, 0.05, 0.95], axis=1, method="hazen")
+
+    def log_likelihoods(self, samples: Samples) -> np.ndarray:
+        """Each instance's mean over its runs, of the density of ln T or the chance of outlasting."""
+        mixtures = self.central[:, None] if self.draws is None else self.draws
+        means = []
+        for instance, (times, solved) in enumerate(samples):
+            # A mixture is smooth, so that it can be interpolated between some of many times.
+            ranks = np.linspace(0, 1, MOST_TIMES)
+            spaced = np.r_[np.quantile(times, ranks), np.geomspace(times[0], times[-1], MOST_TIMES)]
+            at = np.unique(times if self.draws is None or len(times) < len(spaced) else spaced)
+            each = mixtures[instance].log_likelihoods(at[:, None], np.array([[[True]], [[False]]]))
+            density, survival = (
+                np.interp(times, at, np.maximum(logs, LEAST_LOG_LIKELIHOOD))
+                for logs in logsumexp(each, axis=2, b=1 / each.shape[2])
+                + np.outer([1, 0], np.log(at))
+            )
+            means.append(np.where(solved, density, survival).mean())
+        return np.array(means)
 
 
 class Model(Protocol):

@@ -2,28 +2,37 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 from scipy.stats import spearmanr
 
 from runcast.seeds import stream
 
 RESAMPLES = 500
+ROUNDING = 1e-3  # a mean restricted to the cutoff can only come near it
 SCORES = ("rmse", "cc", "rmse_corrected", "cc_corrected")
 COLUMNS = [
     *("model", "cores", "rmse", "cc", "spearman", "spearman_p", "instances", "restricted"),
     *("noise_floor", "rmse_corrected", "cc_corrected", "rmse_10_races", "cc_10_races"),
+    *("coverage", "coverage_raw", "log_likelihood"),
     *(f"{score}_{end}" for score in SCORES for end in ("lower", "upper")),
 ]
 
 
-def score_predictions(predictions: pd.DataFrame, seed: int) -> pd.DataFrame:
+def score_predictions(
+    predictions: pd.DataFrame, forecasts: pd.DataFrame, seed: int
+) -> pd.DataFrame:
+    likelihoods = forecasts.groupby("model").log_likelihood.mean()
     rows = [
-        {"model": model, "cores": cores, **_score(group.dropna(subset="actual"), seed)}
+        {"model": model, "cores": cores, "log_likelihood": likelihoods[model]}
+        | score_rows(group, seed)
         for (model, cores), group in predictions.groupby(["model", "cores"], sort=False)
     ]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _score(labelled: pd.DataFrame, seed: int) -> dict[str, float]:
+def score_rows(rows: pd.DataFrame, seed: int) -> dict[str, float]:
+    """For one model and core count."""
+    labelled = rows.dropna(subset="actual")
     row = {"instances": len(labelled), "restricted": labelled.restricted.sum()}
     if labelled.empty:
         return row
@@ -34,6 +43,11 @@ def _score(labelled: pd.DataFrame, seed: int) -> dict[str, float]:
     variance = labelled.label_noise**2
     noise = variance.fillna(variance.mean()).to_numpy()
     row |= _scores(predicted, actual, noise) | {"noise_floor": np.sqrt(noise.mean())}
+    steadied = (noise + noise.mean()) / 2  # a few runs say little of their own variance
+    row |= {
+        "coverage": coverage(labelled, steadied),
+        "coverage_raw": coverage(labelled, 0 * actual),
+    }
     by_races = _scores(predicted, raced, noise)
     row |= {"rmse_10_races": by_races["rmse"], "cc_10_races": by_races["cc"]}
     if len(actual) > 2 and np.isfinite(row["cc"]):
@@ -43,6 +57,15 @@ def _score(labelled: pd.DataFrame, seed: int) -> dict[str, float]:
         if np.isfinite(row[score]) and np.isfinite(values).any():
             row[f"{score}_lower"], row[f"{score}_upper"] = np.nanquantile(values, [0.05, 0.95])
     return row
+
+
+def coverage(labelled: pd.DataFrame, noise: np.ndarray) -> float:
+    """The share of labels within their intervals, each side widened by the label's variance."""
+    lower, upper, actual = (
+        np.log10(labelled[column] / labelled.predicted) for column in ("lower", "upper", "actual")
+    )
+    allowed = np.where(actual < 0, lower, upper) ** 2 + ndtri(0.95) ** 2 * noise + ROUNDING**2
+    return np.mean(actual**2 <= allowed) if np.isfinite(allowed).all() else np.nan
 
 
 def _scores(predicted: np.ndarray, actual: np.ndarray, noise: np.ndarray) -> dict[str, np.ndarray]:

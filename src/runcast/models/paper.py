@@ -2,7 +2,7 @@
 
 As published, a timeout counts as a runtime, the shift is the fastest run, and the family is the one
 that wins most Kolmogorov-Smirnov tests. Positive parameters are regressed as logarithms, and runs
-that failed are left out.
+that failed or had a short cutoff are left out.
 """
 
 import warnings
@@ -40,7 +40,7 @@ class PaperModel:
 class PaperLearner:
     def __init__(self, data: Dataset, columns: Sequence[str], regressor: Any) -> None:
         self.features, self.regressor = data.features[list(columns)], regressor
-        runs, self.usable = data.samples.without_failures()
+        runs, self.usable = data.samples.keep(~data.samples.failed & ~data.samples.short)
         as_solved = replace(runs, solved=np.ones_like(runs.solved))
         mean, least = as_solved.solved_mean(runs.times), as_solved.fastest
         mu, sigma = FAMILIES["lognormal"].fit(as_solved)

@@ -1,4 +1,7 @@
-"""model.json: a trained model as plain data, with what is needed to use it on a new instance."""
+"""model.json: a trained model as plain data, with what is needed to use it on a new instance.
+
+The file mirrors the dataclasses under `model`. A change to them or to their meaning is a new format.
+"""
 
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -8,18 +11,18 @@ import pandas as pd
 from pydantic import ValidationError, model_validator
 
 from runcast.errors import RuncastError
-from runcast.files import read_bytes
+from runcast.files import read_bytes, write_atomically
+from runcast.instances.groups import Group
 from runcast.models.dataset import Dataset
-from runcast.models.default import DefaultLearner, DefaultModel
-from runcast.models.ridge import Ridge, Scaling
-from runcast.rtd.families import FAMILIES
+from runcast.models.default import DefaultModel
+from runcast.models.ensemble import Ensemble
 from runcast.settings import Positive, Settings, explain
 
-MAX_BYTES = 16 * 2**20
+MAX_BYTES = 32 * 2**20
 
 
 class Sources(Settings):
-    groups: dict[str, dict[str, Any]]  # each with the settings it was computed by
+    groups: list[Group]
     command: list[str] | None
     table: str | None
 
@@ -28,64 +31,60 @@ class SavedModel(Settings):
     format: Literal[1]
     unit: str
     instances: int
+    cutoff: Positive | None  # if any run reached it
     sources: Sources
-    features: dict[str, str]  # with the group of each
-    family: str
-    medians: list[float]
-    centre: list[float]
-    scale: list[Positive]
-    coefficients: list[list[float]]
-    covariance: list[list[float]]
-    pace: list[float] | None  # coefficients for the log of seconds per step
+    definitions: dict[str, dict[str, Any]]  # of the built-in groups, as they were in training
+    group_of: dict[str, str]  # by feature
+    model: DefaultModel
+    pace: Ensemble | None  # the log of seconds per step
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        width = len(self.features)
-        size = len(FAMILIES[self.family].parameter_names) if self.family in FAMILIES else -1
-        shapes = [
-            np.shape(getattr(self, name))
-            for name in ("medians", "centre", "scale", "coefficients", "covariance")
-        ]
-        if (
-            shapes != [(width,)] * 3 + [(width + 1, size), (size, size)]
-            or len(self.pace or [0] * (width + 1)) != width + 1
-        ):
+        blank = pd.DataFrame(np.nan, [0], list(self.group_of))
+        try:
+            with np.errstate(all="ignore"):
+                is_sound = np.isfinite(self.model.forecast(blank).central.ppf(0.5)).all()
+                if self.pace:
+                    self.pace.forecast(self.model.scaling.inputs(blank))
+        except (ValueError, LookupError):
+            is_sound = False
+        if not is_sound:
             raise ValueError("its parts do not fit together")
-        np.linalg.cholesky(self.covariance)
         return self
 
-    def model(self) -> DefaultModel:
-        medians = pd.Series(self.medians, list(self.features), dtype=float)
-        scaling = Scaling(medians, np.array(self.centre), np.array(self.scale))
-        return DefaultModel(
-            FAMILIES[self.family], scaling, np.array(self.coefficients), np.array(self.covariance)
-        )
+    def write(self, path: Path) -> None:
+        write_atomically(path, self.model_dump_json().encode())
 
 
 def train_for_saving(
-    data: Dataset, unit: str, sources: dict[str, Any], group_of: pd.Series, pace: pd.Series
+    data: Dataset, unit: str, sources: dict[str, Any], pace: pd.Series
 ) -> SavedModel:
     """`pace` is each instance's seconds per step, where its runs have both."""
+    # Imported here, since forecasting does without scikit-learn and the second that it takes.
+    from runcast.models.stacking import stack
+    from runcast.models.training import DefaultLearner
+
     model = DefaultLearner(data).train(np.ones(data.samples.size, bool))
-    features, log_pace = list(model.scaling.medians.index), np.log(pace[pace > 0])
-    pace_coefficients = None
+    group_of = {name: group for group, members in data.groups.items() for name in members}
+    group_of = {name: group_of[name] for name in model.scaling.names}
+    log_pace, pace_model = np.log(pace[pace > 0]), None
     if len(log_pace):
-        targets = log_pace.reindex(data.features.index, fill_value=log_pace.median()).to_numpy()
-        ridge = Ridge(data.features[features], data.identities)
-        pace_coefficients = ridge.fit(targets[:, None])[0].ravel().tolist()
+        inputs, weights = (
+            model.scaling.inputs(data.features.loc[log_pace.index]),
+            np.ones(len(log_pace)),
+        )
+        pace_model = stack(inputs, log_pace.to_numpy(), weights, [], with_trees=False).ensemble
+    known = Sources(**sources)
     return SavedModel(
         format=1,
         unit=unit,
         instances=data.samples.size,
-        sources=Sources(**sources),
-        features=group_of[features].to_dict(),
-        family=model.family.name,
-        medians=model.scaling.medians.tolist(),
-        centre=model.scaling.centre.tolist(),
-        scale=model.scaling.scale.tolist(),
-        coefficients=model.coefficients.tolist(),
-        covariance=model.covariance.tolist(),
-        pace=pace_coefficients,
+        cutoff=data.samples.cutoff if np.isfinite(data.samples.cutoff) else None,
+        sources=known,
+        definitions={group.name: group.definition() for group in known.groups},
+        group_of=group_of,
+        model=model,
+        pace=pace_model,
     )
 
 

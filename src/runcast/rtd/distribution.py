@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from runcast.rtd.families import FAMILIES
-from runcast.rtd.families.family import Family, Parameters
+from runcast.rtd.families.family import Form, Parameters
+from runcast.rtd.shape import Shape
 
 # E[Z_n] is integrated piece by piece between the times at which Z_n has these cumulative hazards.
 # The pieces follow the mass wherever n puts it, so one rule serves a million cores as well as one.
@@ -24,7 +25,7 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 class Distribution:
     """One distribution, or an array of them if the parameters are arrays."""
 
-    family: Family
+    family: Form
     parameters: Parameters
 
     def __repr__(self) -> str:
@@ -36,17 +37,20 @@ class Distribution:
 
     def describe(self) -> list[str]:
         """The parameters of each distribution as JSON, for a table; empty where there are none."""
-        names = self.family.parameter_names
+        names, shared = self.family.parameter_names, self.family.constants
         return [
-            json.dumps(dict(zip(names, row, strict=True))) if np.isfinite(row).all() else ""
+            json.dumps(dict(zip(names, row, strict=True)) | shared)
+            if np.isfinite(row).all()
+            else ""
             for row in np.column_stack(self.parameters).tolist()
         ]
 
     @classmethod
     def from_descriptions(cls, family: str, descriptions: Iterable[str]) -> Self:
+        """Those of the shared shape must all be of one model."""
         rows = [json.loads(description) for description in descriptions]
-        names = FAMILIES[family].parameter_names
-        return cls(FAMILIES[family], [np.array([row[name] for row in rows]) for name in names])
+        form: Form = FAMILIES.get(family) or Shape.from_constants(rows[0])
+        return cls(form, [np.array([row[name] for row in rows]) for name in form.parameter_names])
 
     def sf(self, t: ArrayLike, cores: int = 1) -> np.ndarray:
         return np.exp(-cores * self._hazard(t))
@@ -71,6 +75,12 @@ class Distribution:
             survival = self[..., None, None].sf(origin[..., None] + elapsed, cores)
         pieces = survival * elapsed * half_width * _WEIGHTS
         return origin[..., 0] + np.exp(logs[..., 0]) + pieces.sum(axis=(-2, -1))
+
+    def log_likelihoods(self, times: np.ndarray, solved: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return np.where(
+                solved, self.family.log_pdf(times, self.parameters), -self._hazard(times)
+            )
 
     def speedup(self, cores: int) -> np.ndarray:
         return self.mean() / self.mean(cores)

@@ -62,9 +62,9 @@ def raced_means(
 ) -> np.ndarray:
     """The mean of a few multi-walks replayed from the runs, with a timeout taken as its value."""
     means = np.full(samples.size, np.nan)
-    sound, present = samples.without_failures()
-    for instance, (times, _) in zip(np.flatnonzero(present), sound, strict=True):
+    sound, present = samples.keep(~samples.failed)
+    for instance, (times, solved) in zip(np.flatnonzero(present), sound, strict=True):
         if len(times) >= cores:
-            finished_by = 1 - survival_after(np.ones(len(times)), cores)
+            finished_by = 1 - survival_after(solved, cores)[: len(times) - cores]
             means[instance] = times[np.searchsorted(finished_by, random.random(races))].mean()
     return means

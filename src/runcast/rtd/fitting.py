@@ -45,7 +45,7 @@ def fit_families(samples: Samples, names: Iterable[str] = FAMILIES) -> dict[str,
     fits = {}
     for name in dict.fromkeys(["exponential", *names]):
         distribution = fit_distribution(FAMILIES[name], samples)
-        per_run = run_log_likelihoods(distribution[samples.owner], samples.times, samples.solved)
+        per_run = distribution[samples.owner].log_likelihoods(samples.times, samples.solved)
         penalties = (
             PENALTY_FOR_SHIFT if p == "shift" else PENALTY for p in FAMILIES[name].parameter_names
         )
@@ -59,16 +59,6 @@ def fit_families(samples: Samples, names: Iterable[str] = FAMILIES) -> dict[str,
             )
         fits[name] = Fit(distribution, samples.total(per_run), score)
     return fits
-
-
-def run_log_likelihoods(
-    distribution: Distribution, times: np.ndarray, solved: np.ndarray
-) -> np.ndarray:
-    family, parameters = distribution.family, distribution.parameters
-    with np.errstate(over="ignore"):
-        return np.where(
-            solved, family.log_pdf(times, parameters), -family.hazard(times, parameters)
-        )
 
 
 def choose_family(

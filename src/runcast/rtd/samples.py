@@ -21,6 +21,7 @@ class Samples:
     times: np.ndarray
     solved: np.ndarray
     failed: np.ndarray  # censored by a crash or by memory, and not by the cutoff
+    short: np.ndarray  # made under a lower cutoff than the scenario's
 
     @classmethod
     def of(
@@ -29,19 +30,20 @@ class Samples:
         solved: ArrayLike = True,
         owner: ArrayLike = 0,
         failed: ArrayLike = False,
+        short: ArrayLike = False,
     ) -> Self:
         """A time of 0 is below the clock's resolution, and is taken as half of that."""
-        spent, finished, owners, broken = np.broadcast_arrays(
+        spent, finished, owners, broken, brief = np.broadcast_arrays(
             np.asarray(times, float),
             np.asarray(solved, bool),
             np.asarray(owner, np.intp),
             np.asarray(failed, bool),
+            np.asarray(short, bool),
         )
         spent = np.maximum(spent, spent[spent > 0].min(initial=1.0) / 2)
         order = np.lexsort((~finished, spent, owners))
-        return cls(
-            int(owners.max()) + 1, owners[order], spent[order], finished[order], broken[order]
-        )
+        columns = (values[order] for values in (owners, spent, finished, broken, brief))
+        return cls(int(owners.max()) + 1, *columns)
 
     @classmethod
     def of_rows(cls, times: np.ndarray, solved: np.ndarray) -> Self:
@@ -49,7 +51,7 @@ class Samples:
         order = times.argsort(axis=1)
         times, solved = (np.take_along_axis(array, order, 1).ravel() for array in (times, solved))
         owner = np.repeat(np.arange(len(order)), order.shape[1])
-        return cls(len(order), owner, times, solved, np.zeros_like(solved))
+        return cls(len(order), owner, times, solved, np.zeros_like(solved), np.zeros_like(solved))
 
     @functools.cached_property
     def bounds(self) -> np.ndarray:
@@ -78,6 +80,12 @@ class Samples:
         return self.times[self.bounds[1:] - 1]
 
     @functools.cached_property
+    def cutoff(self) -> float:
+        """The time beyond which no run was let go on; infinite if the longest one was solved."""
+        stopped = self.times[~self.solved & ~self.failed].max(initial=0)
+        return float(stopped if stopped >= self.times[self.solved].max(initial=1e-300) else np.inf)
+
+    @functools.cached_property
     def censored(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Owner, time and count of the censored runs, of which most share one cutoff."""
         owner, times = self.owner[~self.solved], self.times[~self.solved]
@@ -90,20 +98,20 @@ class Samples:
     def solved_mean(self, values: np.ndarray) -> np.ndarray:
         return self.total(np.where(self.solved, values, 0)) / np.maximum(self.solved_runs, 1)
 
+    def turns(self, random: np.random.RandomState) -> np.ndarray:
+        """Each run's place, from 0, in a random order of those of its instance."""
+        return self.rank[np.lexsort((random.random(len(self.times)), self.owner))]
+
     def take(self, instances: np.ndarray) -> Self:
         """Keep the instances that a mask selects."""
-        return self._keep(instances[self.owner])
+        return self.keep(instances[self.owner])[0]
 
-    def without_failures(self) -> tuple[Self, np.ndarray]:
-        """The other runs, and a mask of the instances that have any."""
-        return self._keep(~self.failed), self.total(~self.failed) > 0
-
-    def _keep(self, runs: np.ndarray) -> Self:
+    def keep(self, runs: np.ndarray) -> tuple[Self, np.ndarray]:
+        """The runs that a mask selects, and a mask of the instances that have any."""
         present = self.total(runs) > 0
         owner = (np.cumsum(present) - 1)[self.owner[runs]]
-        return type(self)(
-            int(present.sum()), owner, self.times[runs], self.solved[runs], self.failed[runs]
-        )
+        columns = (values[runs] for values in (self.times, self.solved, self.failed, self.short))
+        return type(self)(int(present.sum()), owner, *columns), present
 
     def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for start, end in zip(self.bounds[:-1], self.bounds[1:], strict=True):

@@ -77,14 +77,15 @@ def read_runs(source: Path | pd.DataFrame, reading: Reading | None = None) -> Ru
         raise table.error(line, f"{column} must be a time of 0 or more, but is {found}{remedy}")
     seeds = table.texts(seed) if (seed := table.find(*SEED_COLUMNS)) else ""
     runs = pd.DataFrame({"instance": names, "status": status, "time": times})
-    return Runs(runs.assign(seed=seeds), unit)
+    flags = table.texts(flag).str.casefold() if (flag := table.find("short")) else ""
+    return Runs(runs.assign(seed=seeds, short=flags == "true"), unit)
 
 
 def as_own_table(runs: Runs) -> pd.DataFrame:
     """In the columns of runs.csv."""
     table = runs.table.rename(columns={"time": column_for(runs.unit)}).assign(unit=runs.unit)
     return table.reindex(
-        columns=["instance", "seed", "status", "steps", "seconds", "unit", "cpu_model"]
+        columns=["instance", "seed", "status", "steps", "seconds", "unit", "cpu_model", "short"]
     )
 
 
@@ -123,7 +124,7 @@ def _statuses(table: UserTable, given: str | None) -> pd.Series | None:
 
 def _refuse_unnamed_status(table: UserTable) -> None:
     """Taking every run for solved is safe only if no column could be saying otherwise."""
-    understood = {*INSTANCE_COLUMNS, *TIME_COLUMNS, *SEED_COLUMNS}
+    understood = {*INSTANCE_COLUMNS, *TIME_COLUMNS, *SEED_COLUMNS, "short"}
     for column in table.cells:
         words = {simplify_name(word) for word in table.cells[column].unique()[:10]}
         known = words & _STATUS_BY_WORD.keys()

@@ -38,7 +38,8 @@ def merge_runs(request: Request, identity: dict[str, Any], manifest: pd.DataFram
     order = np.lexsort((records.status, -records.settled, records.run))
     order = order[np.diff(records.run.to_numpy()[order], prepend=-1) != 0]
 
-    seeds = np.concatenate([run_seeds(request.seed, d, request.runs) for d in manifest.digest])
+    first, end = request.first_run, request.first_run + request.runs
+    seeds = np.concatenate([run_seeds(request.seed, d, end)[first:] for d in manifest.digest])
     wanted = np.repeat(code_of, request.runs) << 32 | seeds
     runs = records.iloc[order].set_index("run").reindex(wanted).reset_index(drop=True)
     names = pd.Categorical.from_codes(
@@ -50,6 +51,7 @@ def merge_runs(request: Request, identity: dict[str, Any], manifest: pd.DataFram
         seed=seeds,
         status=pd.Categorical.from_codes(runs.status.fillna(-1).astype(np.int8), STATUSES),
         settled=runs.settled == 1,
+        short=first > 0,
     )
     return Merged(runs, len(records), outputs, traces)
 

@@ -60,6 +60,7 @@ def worker_count(seconds: float, runs: int, scheduling: Scheduling, at_once: int
     if math.isnan(seconds):
         return min(at_once, runs)
     to_finish = math.ceil(1.25 * seconds / scheduling.box_seconds)
+    to_finish += -to_finish % at_once * (to_finish > at_once)  # or the last would run alone
     to_use_cores = min(at_once, math.ceil(seconds / LEAST_WORTHWHILE_SECONDS))
     return max(1, min(max(to_finish, to_use_cores), scheduling.max_workers, runs))
 

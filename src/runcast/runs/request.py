@@ -20,6 +20,15 @@ class Request(Settings):
     cpu_model: str | None = None
     pool_cpu_models: bool = False
     crash_retries: int = 0
+    short_runs: int = 0  # further runs, under limits of their own
+    short_limits: dict[str, float] = {}
+    first_run: int = 0
+
+    @property
+    def parts(self) -> list["Request"]:
+        """The full runs, then any short ones, each under one cutoff."""
+        short = {"first_run": self.runs, "runs": self.short_runs, "limits": self.short_limits}
+        return [self, self.model_copy(update=short)] if self.short_runs else [self]
 
     @property
     def cutoff(self) -> Cutoff:

@@ -10,7 +10,7 @@ from runcast.runs.request import Request
 
 RUN_COLUMNS = [
     *("instance", "seed", "status", "steps", "seconds"),
-    *("unit", "wall_seconds", "memory_mb", "host", "cpu_model"),
+    *("unit", "wall_seconds", "memory_mb", "host", "cpu_model", "short"),
 ]
 
 
@@ -51,11 +51,11 @@ def failure_table(merged: Merged) -> pd.DataFrame:
 
 def trace_table(merged: Merged, request: Request) -> pd.DataFrame:
     traced = merged.runs[merged.runs.record.isin(merged.traces.keys())]
+    cutoffs = [part.cutoff for part in request.parts]
     points = [
-        (run.instance, run.seed, *point)
+        (run.instance, run.seed, steps, seconds, quality)
         for run in traced.itertuples()
-        for point in merged.traces[run.record]
+        for steps, seconds, quality in merged.traces[run.record]
+        if (steps or 0) <= cutoffs[run.short].steps and seconds <= cutoffs[run.short].seconds
     ]
-    table = pd.DataFrame(points, columns=["instance", "seed", "steps", "seconds", "quality"])
-    steps = table.steps.astype(float)
-    return table[~(steps > request.cutoff.steps) & (table.seconds <= request.cutoff.seconds)]
+    return pd.DataFrame(points, columns=["instance", "seed", "steps", "seconds", "quality"])

@@ -1,6 +1,7 @@
 """One step of the cycle: merge what is stored, and either hand out tasks or write the results."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +28,14 @@ def write_round(
     at_once: int,
 ) -> None:
     with locked(request.lock, "workers of an earlier workflow"):
-        merged = merge_runs(request, identity, manifest)
+        parts = [merge_runs(part, identity, manifest) for part in request.parts]
+    merged = replace(parts[0], runs=pd.concat([part.runs for part in parts], ignore_index=True))
     check_runs(merged, request)
     paths = dict(zip(manifest[request.key_column], map(Path, manifest.path), strict=True))
-    tasks, minutes = plan_round(merged.runs, request, identity, paths, scheduling, at_once)
+    for part, stored in zip(request.parts, parts, strict=True):
+        tasks, minutes = plan_round(stored.runs, part, identity, paths, scheduling, at_once)
+        if tasks:
+            break
 
     # Every worker makes at least one run, so rounds end unless their runs go astray.
     if tasks and previous and merged.records <= read_json(previous / "round.json")["records"]:

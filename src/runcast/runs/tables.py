@@ -12,7 +12,7 @@ STEP_UNITS = ("steps", "flips", "iterations", "conflicts", "evaluations")
 
 
 class Runs(NamedTuple):
-    table: pd.DataFrame  # instance, status, time
+    table: pd.DataFrame  # instance, status, time, short
     unit: str
 
     def samples(self) -> tuple[pd.Index, Samples]:
@@ -20,7 +20,8 @@ class Runs(NamedTuple):
         owner, names = pd.factorize(self.table.instance)
         times = self.table.time.fillna(0)  # a crash that reported nothing tells nothing
         solved, failed = self.table.status == "solved", self.table.status.isin(["error", "memout"])
-        return pd.Index(names, name="instance"), Samples.of(times, solved, owner, failed)
+        samples = Samples.of(times, solved, owner, failed, self.table.short)
+        return pd.Index(names, name="instance"), samples
 
 
 def column_for(unit: str) -> str:
@@ -30,6 +31,6 @@ def column_for(unit: str) -> str:
 
 def read_own_runs(path: Path, *more: str) -> Runs:
     """With `steps` and `seconds` too, and any more columns asked for."""
-    table = read_table(path, ["instance", "status", "steps", "seconds", "unit", *more])
+    table = read_table(path, ["instance", "status", "steps", "seconds", "unit", "short", *more])
     unit = table.pop("unit").iloc[0]
     return Runs(table.assign(time=table[column_for(unit)]), unit)

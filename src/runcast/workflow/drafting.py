@@ -83,7 +83,8 @@ def _scenario(scenario: ResolvedScenario, experiment: Experiment) -> dict[str, A
         "after": _sharing_runs_before(scenario, experiment),
         "placement": {key: value for key, value in placement.items() if value},
         "worker_mb": _instance_memory(scenario.instances) + solver_mb,
-        "analysis_mb": 1000 + request.runs * scenario.instances.count // 2500,
+        "analysis_mb": 1000
+        + (request.runs + request.short_runs) * scenario.instances.count // 2500,
     }
 
 

@@ -1,6 +1,8 @@
 """How far an experiment is and what the rest will cost, read from the store."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +22,8 @@ from runcast.workflow.stages import last_identified
 
 def status_table(experiment: Experiment) -> pd.DataFrame:
     rows = []
-    for name, scenario in experiment.solving.items():
-        runs, total = _stored_runs(scenario, experiment), _total(scenario)
+    for name, scenario in _parts(experiment):
+        runs, total = _stored_runs(scenario), _total(scenario)
         done = runs[runs.settled]
         left = total - len(done)
         rows.append(
@@ -54,8 +56,8 @@ def read_trials(experiment: Experiment) -> tuple[pd.DataFrame, list[str]]:
 def cost_table(experiment: Experiment, trials: pd.DataFrame) -> pd.DataFrame:
     """Stored runs, once there are more of them than the trial made, give the better estimate."""
     rows = []
-    for name, scenario in experiment.solving.items():
-        trial, runs = trials[trials.scenario == name], _stored_runs(scenario, experiment)
+    for name, scenario in _parts(experiment):
+        trial, runs = trials[trials.scenario == scenario.name], _stored_runs(scenario)
         count, seconds = _seconds_left(runs, scenario)
         longest, basis = (
             longest_run_seconds(trial.astype({"steps": float}), scenario.request),
@@ -78,6 +80,12 @@ def cost_table(experiment: Experiment, trials: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
+def _parts(experiment: Experiment) -> Iterator[tuple[str, SolvingScenario]]:
+    for name, scenario in experiment.solving.items():
+        for part in scenario.request.parts:
+            yield f"{name} (short)" if part.first_run else name, replace(scenario, request=part)
+
+
 def _total(scenario: SolvingScenario) -> int:
     return scenario.instances.count * scenario.request.runs
 
@@ -91,7 +99,7 @@ def _seconds_left(runs: pd.DataFrame, scenario: SolvingScenario) -> tuple[int, f
     return len(missing_runs(runs)) + unlisted, seconds + (unlisted and unlisted * runs.spent.mean())
 
 
-def _stored_runs(scenario: SolvingScenario, experiment: Experiment) -> pd.DataFrame:
+def _stored_runs(scenario: SolvingScenario) -> pd.DataFrame:
     instances, request = scenario.instances, scenario.request
     files = instances.files
     if instances.generator:

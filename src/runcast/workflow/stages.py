@@ -14,7 +14,8 @@ from runcast.config.experiment import (
 )
 from runcast.config.schema import Config
 from runcast.files import digest, read_json, stamp
-from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, REGRESSORS, group_settings
+from runcast.instances.groups import Group
+from runcast.registry import GENERATORS, PROBLEMS, REGRESSORS
 from runcast.runs.identity import Identified, identify
 from runcast.runs.solver_files import file_digests, named_files
 from runcast.workflow.fingerprint import fingerprint
@@ -97,29 +98,30 @@ def _run_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
 
 def _model_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
     name, settings, table = scenario.name, scenario.settings, _feature_table(scenario)
-    families: dict[str, Any] = {"families": settings.families}
     # What a saved model needs in order to get the same features for a new instance.
     sources = {
-        "groups": {group: group_settings(group) for group in scenario.groups},
+        "groups": [g.model_dump() for g in _groups(scenario) if g.name not in scenario.withheld],
         "command": settings.features_command,
         "table": table and str(table),
     }
     evaluation = {
         "models": list(scenario.models.items()),
         "paper_group": scenario.instances and PROBLEMS[scenario.instances.problem].paper_group,
+        "withheld": scenario.withheld,
         "cores": settings.cores,
-        "folds": settings.folds,
         "seed": config.seed,
     }
-    yield Job("fit_distributions", name, families)
-    yield Job("train_model", name, families | {"sources": sources})
-    yield Job(
-        "cross_validate", name, families | evaluation, [r.module for r in REGRESSORS.values()]
-    )
+    regressors = [entry.module for entry in REGRESSORS.values()]
+    extrapolate = settings.extrapolate and settings.extrapolate.model_dump()
+    yield Job("fit_distributions", name, {"families": settings.families})
+    yield Job("train_model", name, {"sources": sources, "withheld": scenario.withheld})
+    yield Job("cross_validate", name, evaluation | {"folds": settings.folds}, regressors)
+    yield Job("diagnose_model", name, evaluation | {"extrapolate": extrapolate}, regressors)
 
 
 def _description(scenario: ResolvedScenario) -> dict[str, Any]:
-    about = {"name": scenario.name, "instances": scenario.settings.instances}
+    about: dict[str, Any] = {"name": scenario.name, "instances": scenario.settings.instances}
+    about["withheld"] = scenario.withheld
     if isinstance(scenario, SolvingScenario):
         return about | {"solver": scenario.solver_name, "limits": scenario.request.limits}
     source = scenario.settings.runs_from
@@ -138,12 +140,19 @@ def _stamps(source: Path) -> list[Any]:
     return [stamp(path) for path in (sorted(source.iterdir()) if source.is_dir() else [source])]
 
 
+def _groups(scenario: ResolvedScenario) -> list[Group]:
+    solver = scenario.request.solver if isinstance(scenario, SolvingScenario) else {}
+    return [Group.for_solver(name, solver) for name in scenario.groups]
+
+
 def feature_sources(scenario: ResolvedScenario) -> dict[str, dict[str, Any]]:
     """`version` names the folder in which the store keeps a source's features."""
-    sources: dict[str, dict[str, Any]] = {
-        group: {"group": group, "version": fingerprint(FEATURE_GROUPS[group].module)}
-        for group in scenario.groups
-    }
+    sources: dict[str, dict[str, Any]] = {}
+    for group in _groups(scenario):
+        described = group.model_dump()
+        name = f"{group.name}@{digest(described)[:8]}" if group.solver else group.name
+        version = digest([described, fingerprint(*group.modules)])
+        sources[name] = {"group": described, "version": version}
     if command := scenario.settings.features_command:
         files, parser = file_digests(named_files(command)), "runcast.instances.foreign_features"
         version = digest([command, files, fingerprint(parser)])

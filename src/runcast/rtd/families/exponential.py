@@ -6,8 +6,6 @@ from runcast.rtd.families.family import (
     LEAST_SPREAD,
     Family,
     Parameters,
-    shift_from_free,
-    shift_to_free,
 )
 from runcast.rtd.samples import Samples
 
@@ -27,12 +25,6 @@ class Exponential(Family):
 
     def fit(self, samples: Samples) -> Parameters:
         return (samples.total(samples.times) / samples.solved_runs,)
-
-    def to_free(self, parameters: Parameters) -> Parameters:
-        return (np.log(parameters[0]),)
-
-    def from_free(self, free: Parameters) -> Parameters:
-        return (np.exp(free[0]),)
 
 
 class ShiftedExponential(Family):
@@ -58,11 +50,3 @@ class ShiftedExponential(Family):
         shift = np.maximum(samples.fastest - scale / samples.total(excess >= 0), 0)
         scale = samples.total(np.maximum(samples.times - shift[samples.owner], 0))
         return np.maximum(scale / samples.solved_runs, LEAST_SPREAD * shift), shift
-
-    def to_free(self, parameters: Parameters) -> Parameters:
-        scale, shift = parameters
-        return np.log(scale + shift), shift_to_free(shift, scale)
-
-    def from_free(self, free: Parameters) -> Parameters:
-        scale = np.exp(free[0]) / (1 + shift_from_free(free[1], np.ones(())))
-        return scale, shift_from_free(free[1], scale)

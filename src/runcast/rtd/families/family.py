@@ -15,12 +15,19 @@ Parameters = Sequence[np.ndarray]
 LEAST_SPREAD = 1e-3
 
 
-class Family(ABC):
+class Form(ABC):
+    """All that a distribution needs."""
+
     name: ClassVar[str]
     parameter_names: ClassVar[tuple[str, ...]]
 
     def __repr__(self) -> str:
         return self.name
+
+    @property
+    def constants(self) -> dict[str, list[float]]:
+        """What it takes besides the parameters to describe a distribution."""
+        return {}
 
     @abstractmethod
     def log_pdf(self, t: np.ndarray, parameters: Parameters) -> np.ndarray: ...
@@ -33,22 +40,10 @@ class Family(ABC):
     def time_at(self, hazard: np.ndarray, parameters: Parameters) -> np.ndarray:
         """The inverse of `hazard`."""
 
+
+class Family(Form):
+    """A form that is fitted to each instance by itself."""
+
     @abstractmethod
     def fit(self, samples: Samples) -> Parameters:
         """Censored maximum likelihood. Each instance has as many solved runs as parameters."""
-
-    @abstractmethod
-    def to_free(self, parameters: Parameters) -> Parameters:
-        """Unbounded coordinates to regress on: the log of a time scale, then those of shape."""
-
-    @abstractmethod
-    def from_free(self, free: Parameters) -> Parameters: ...
-
-
-def shift_to_free(shift: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """Like the logarithm of shift / scale, but finite at 0."""
-    return np.arcsinh(1000 * shift / scale)
-
-
-def shift_from_free(free: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    return scale * np.sinh(np.maximum(free, 0)) / 1000

@@ -64,13 +64,3 @@ class InverseGaussian(Family):
         if len(owner):
             x, log_shape = maximise(log_likelihood, x, log_shape)
         return [unit * parameter for parameter in parameters(x, log_shape)]
-
-    def to_free(self, parameters: Parameters) -> Parameters:
-        """The scale is near the median, which stays put where censoring leaves the mean loose."""
-        mean, shape = parameters
-        return -np.log(1 / mean + 0.5 / shape), np.log(shape / mean)
-
-    def from_free(self, free: Parameters) -> Parameters:
-        ratio = np.exp(free[1])
-        mean = np.exp(free[0]) * (1 + 0.5 / ratio)
-        return mean, mean * ratio

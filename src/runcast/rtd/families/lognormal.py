@@ -9,8 +9,6 @@ from runcast.rtd.families.family import (
     LEAST_SPREAD,
     Family,
     Parameters,
-    shift_from_free,
-    shift_to_free,
 )
 from runcast.rtd.newton import maximise
 from runcast.rtd.samples import Samples
@@ -37,12 +35,6 @@ class Lognormal(Family):
 
     def fit(self, samples: Samples) -> Parameters:
         return _fit_at_shift(samples, np.zeros(samples.size))[:2]
-
-    def to_free(self, parameters: Parameters) -> Parameters:
-        return parameters[0], np.log(parameters[1])
-
-    def from_free(self, free: Parameters) -> Parameters:
-        return free[0], np.exp(free[1])
 
 
 class ShiftedLognormal(Lognormal):
@@ -78,14 +70,6 @@ class ShiftedLognormal(Lognormal):
             move = step * (right - left) / (2 * np.maximum(2 * middle - left - right, TINY))
             depth = np.clip(depth + move, low, high)
         return (*at(depth)[:2], -np.expm1(-depth) * samples.fastest)
-
-    def to_free(self, parameters: Parameters) -> Parameters:
-        mu, sigma, shift = parameters
-        return np.log(np.exp(mu) + shift), np.log(sigma), shift_to_free(shift, np.exp(mu))
-
-    def from_free(self, free: Parameters) -> Parameters:
-        mu = free[0] - np.log1p(shift_from_free(free[2], np.ones(())))
-        return mu, np.exp(free[1]), shift_from_free(free[2], np.exp(mu))
 
 
 def _fit_at_shift(samples: Samples, shift: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -36,9 +36,3 @@ class Weibull(Family):
             if np.allclose(before, shape, rtol=1e-9, atol=0):
                 break
         return samples.longest * (total / samples.solved_runs) ** (1 / shape), shape
-
-    def to_free(self, parameters: Parameters) -> Parameters:
-        return [np.log(parameter) for parameter in parameters]
-
-    def from_free(self, free: Parameters) -> Parameters:
-        return [np.exp(coordinate) for coordinate in free]

@@ -39,6 +39,8 @@ def simplified(formula: Formula) -> Formula:
     index = formula.index
     trail = new_trail(index)
     units = np.flatnonzero(trail.open_literals == 1)
+    if index.lengths.min(initial=2) > 1 and (trail.status == FREE).all():
+        return formula
     trail.units[: len(units)] = units
     if (index.lengths == 0).any() or not _propagate_units(index, trail, len(units)):
         return Formula.from_clauses(0, [])

@@ -1,0 +1,79 @@
+"""The default model beside the paper's and three peers, on identical folds and features.
+
+Scores of the peers are kept in .tools/accuracy/peers until their data or code changes.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from common import show
+from peer_models import PEERS, ForestOfLabels, ReadByMedian
+from scenarios import FOLDER, config, load, prepare
+
+from runcast.files import digest_bytes
+from runcast.models.crossvalidation import Judge, Split, fold_splits
+from runcast.models.dataset import Dataset, Learner
+from runcast.models.metrics import score_predictions
+from runcast.tables import read_table, write_table
+
+CORES, FOLDS, SEED = (1, 10, 20, 30, 40), 10, 1
+SETTINGS = {
+    "models": [("paper", {"builtin": "paper"}), ("default", None)],
+    "paper_group": "satzilla",
+    "seed": SEED,
+}
+
+
+def scores(judge: Judge, learners: dict[str, Learner], splits: list[Split]) -> pd.DataFrame:
+    return score_predictions(*judge.evaluate(learners, splits), SEED).query("instances > 0")
+
+
+def peer_scores(name: str, data: Dataset, judge: Judge, splits: list[Split]) -> pd.DataFrame:
+    """At each core count a peer is given its best reading, which favours it."""
+    code = Path(__file__).with_name("peer_models.py").read_bytes()
+    key = digest_bytes(code, data.features.to_numpy().tobytes(), data.samples.times.tobytes())
+    path = FOLDER / "peers" / f"{name}-{key}.csv"
+    if not path.exists():
+        peer = PEERS[name](data)
+        readings = {"mean": peer, "median": ReadByMedian(peer)}
+        if name == "forest":
+            readings["labels"] = ForestOfLabels(peer, judge.labels)
+        table = scores(judge, readings, splits).sort_values("rmse").drop_duplicates("cores")
+        write_table(table.assign(model=name), path)
+    return read_table(path)
+
+
+def measure(name: str, peers: list[str]) -> pd.DataFrame:
+    tables = load(name)
+    judge, splits = Judge(tables.data, CORES, SEED), fold_splits(tables.data.identities, FOLDS, SEED)
+    parts = [scores(judge, tables.learners(SETTINGS), splits)]
+    parts += [peer_scores(peer, tables.default_data, judge, splits) for peer in peers]
+    return pd.concat(parts).assign(scenario=name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenarios", nargs="*", default=list(config()["scenarios"]))
+    parser.add_argument("--peers", nargs="*", default=list(PEERS), choices=list(PEERS))
+    options = parser.parse_args()
+    prepare(options.scenarios)
+    table = pd.concat([measure(name, options.peers) for name in options.scenarios])
+    write_table(table, FOLDER / "metrics.csv")
+
+    def by_model(score: str, rows: pd.DataFrame) -> pd.DataFrame:
+        wide = rows.pivot_table(score, ["scenario", "cores"], "model", sort=False)
+        return wide.round(3).reset_index()
+
+    for score in ("rmse", "rmse_corrected", "cc", "cc_corrected"):
+        show(score, by_model(score, table))
+    show("Held-out log-likelihood", by_model("log_likelihood", table.query("cores == 1")))
+    own = table.query("model == 'default'")
+    for score in ("coverage", "coverage_raw"):
+        show(score, own.pivot_table(score, "scenario", "cores", sort=False).round(2).reset_index())
+        print(f"Pooled: {np.average(own[score], weights=own.instances):.3f}")
+
+
+if __name__ == "__main__":
+    main()
