@@ -47,7 +47,10 @@ def peer_scores(name: str, data: Dataset, judge: Judge, splits: list[Split]) -> 
 
 def measure(name: str, peers: list[str]) -> pd.DataFrame:
     tables = load(name)
-    judge, splits = Judge(tables.data, CORES, SEED), fold_splits(tables.data.identities, FOLDS, SEED)
+    judge, splits = (
+        Judge(tables.data, CORES, SEED),
+        fold_splits(tables.data.identities, FOLDS, SEED),
+    )
     parts = [scores(judge, tables.learners(SETTINGS), splits)]
     parts += [peer_scores(peer, tables.default_data, judge, splits) for peer in peers]
     return pd.concat(parts).assign(scenario=name)

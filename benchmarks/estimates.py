@@ -47,7 +47,12 @@ def many_cores(name: str, seed: int) -> dict[str, object]:
         rows.append(pd.DataFrame(columns).assign(family=found.family))
     table = pd.concat(rows)
     errors = table[["fit", "empirical"]].median().to_dict()
-    return {"data": name, "family": table.family.mode()[0], **errors, "coverage": table.covered.mean()}
+    return {
+        "data": name,
+        "family": table.family.mode()[0],
+        **errors,
+        "coverage": table.covered.mean(),
+    }
 
 
 def censored(name: str, seed: int) -> Iterator[dict[str, object]]:

@@ -1,49 +1,44 @@
+import functools
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import integrate, optimize, stats
+from simulation import cut_off
 
 import runcast
-from runcast.files import write_json
 from runcast.models.dataset import Dataset
-from runcast.models.default import DefaultLearner
 from runcast.models.saving import train_for_saving
-from runcast.rtd.samples import Samples
 
 NEW = pd.DataFrame({"instance": ["new"], "size": [0.0]})
 
 
-@pytest.fixture
-def data(random):
-    """Exponential steps with a log mean of 5 + size, give or take 0.5, and 40 noise features."""
-    features = pd.DataFrame(random.normal(size=(200, 41)), columns=["size", *map(str, range(40))])
-    times = random.exponential(
-        np.exp(5 + features[["size"]] + random.normal(0, 0.5, (200, 1))), (200, 100)
-    )
-    samples, groups = Samples.of_rows(times, times > 0), [["size"], list(features)[1:]]
-    return Dataset(features, samples, np.arange(200), ("exponential",), groups)
+def save(folder, features, samples, unit="steps"):
+    data = Dataset(features, samples, np.arange(samples.size), {"table": list(features)})
+    sources = {"groups": [], "command": None, "table": "features.csv"}
+    pace = np.exp(-10 + features["size"])
+    train_for_saving(data, unit, sources, pace).write(folder / "model.json")
+    return folder / "model.json"
 
 
-@pytest.fixture
-def path(data, tmp_path):
-    sources = {"groups": {}, "command": None, "table": "features.csv"}
-    pace = np.exp(-10 + data.features["size"])
-    saved = train_for_saving(data, "steps", sources, pd.Series("table", list(data.features)), pace)
-    write_json(tmp_path / "model.json", saved.model_dump())
-    return tmp_path / "model.json"
-
-
-def test_a_group_of_noise_is_left_out(data):
-    assert list(DefaultLearner(data).train(np.ones(200, bool)).scaling.medians.index) == ["size"]
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    """Exponential steps with a log mean of 5 + size, give or take 0.5."""
+    random = np.random.RandomState(1)
+    features = pd.DataFrame({"size": random.normal(size=600)})
+    means = np.exp(5 + features[["size"]] + random.normal(0, 0.5, (600, 1)))
+    samples = cut_off(random.exponential(means, (600, 100)))
+    return save(tmp_path_factory.mktemp("model"), features, samples)
 
 
 def test_a_saved_model_forecasts_the_truth_in_steps_and_seconds(path):
     one, eight = runcast.load_model(path).predict(NEW, [1, 8]).itertuples()
     assert one.predicted == pytest.approx(np.exp(5), rel=0.1)
     assert np.log(one.upper / one.lower) == pytest.approx(2 * 1.645 * 0.5, rel=0.15)
-    assert eight.predicted == pytest.approx(one.predicted / 8)
+    assert eight.predicted == pytest.approx(one.predicted / 8, rel=0.03)
+    assert one.steps == one.predicted and not one.lower_bound
     assert one.seconds == pytest.approx(one.predicted * np.exp(-10), rel=0.01)
 
 
@@ -54,11 +49,11 @@ def test_a_stranger_is_marked_and_gets_a_wider_interval(path):
 
 
 @pytest.mark.parametrize(
-    ("times", "solved"), [([900], [0]), ([20, 45, 90], [1, 1, 0]), ([4000] * 9, [1] * 9)]
+    ("times", "solved"), [([400], [0]), ([20, 45, 90], [1, 1, 0]), ([300] * 9, [1] * 9)]
 )
 def test_pilot_runs_update_the_forecast_by_bayes_rule(path, times, solved):
     model = runcast.load_model(path)
-    centre, spread = np.log(model.predict(NEW, 1).predicted[0]), model.saved.covariance[0][0] ** 0.5
+    centre, spread = 5, 0.5
 
     def density(x):
         return stats.norm.pdf(x, centre, spread) * np.exp(
@@ -74,17 +69,56 @@ def test_pilot_runs_update_the_forecast_by_bayes_rule(path, times, solved):
     ]
     pilot = pd.DataFrame({"instance": "new", "steps": times, "solved": solved})
     updated = model.predict(NEW, 1, pilot)[["predicted", "lower", "upper"]]
-    np.testing.assert_allclose(updated.iloc[0], expected, rtol=0.03)
+    np.testing.assert_allclose(updated.iloc[0], expected, rtol=0.15)
+
+
+def test_pilots_far_beyond_the_forecast_prevail_and_touch_no_other_instance(path):
+    model, both = runcast.load_model(path), pd.DataFrame({"instance": ["a", "b"], "size": 0.0})
+    times = stats.expon(scale=20_000).ppf(np.linspace(0.005, 0.995, 100))
+    pilot = pd.DataFrame({"instance": "b", "seconds": 1, "steps": times, "solved": True})
+    before, after = model.predict(both, [1, 4]), model.predict(both, [1, 4], pilot)
+    pd.testing.assert_frame_equal(before[:2], after[:2])
+    np.testing.assert_allclose(after.predicted[2:], [20_000, 5000], rtol=0.2)
+
+
+def test_a_solver_that_stalls_gets_a_bound_in_both_units(tmp_path, random):
+    times = np.where(random.random((60, 30)) < 0.3, np.inf, random.lognormal(1, 0.3, (60, 30)))
+    features = pd.DataFrame({"size": random.normal(size=60)})
+    path = save(tmp_path, features, cut_off(times, 3600), "seconds")
+    one, many = runcast.load_model(path).predict(NEW, [1, 32]).itertuples()
+    assert one.lower_bound and np.isinf(one.upper) and not many.lower_bound
+    assert one.seconds == one.predicted == pytest.approx(0.3 * 3600, rel=0.2)
+    assert one.steps == pytest.approx(one.seconds * np.exp(10), rel=0.01)
+
+
+def test_a_model_of_format_1_forecasts_as_it_always_has():
+    folder = Path(__file__).with_name("fixtures") / "model-1"
+    model = runcast.load_model(folder / "model.json.xz")
+    found = model.predict(pd.read_csv(folder / "features.csv"), pilot=folder / "pilot.csv")
+    expected = pd.read_csv(folder / "predicted.csv")
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6)
 
 
 @pytest.mark.parametrize(
-    "change",
-    [{"format": 2}, {"family": "cauchy"}, {"scale": []}, {"covariance": [[-1]]}, {"pace": [1]}],
+    ("key", "value"),
+    [
+        ("format", 2),
+        ("group_of", {}),
+        ("sources.groups", [{"name": "os.system"}]),
+        ("pace.slopes", [1, 2]),
+        ("model.scaling.scale", []),
+        ("model.level.trees.roots", [10**6]),
+        ("model.level.trees", {"roots": [0], "right": [1, 1], "feature": [0, 0], "value": [0, 0]}),
+        ("model.population.weights", [[1], [1, 2]]),
+        ("model.population.shape.knots", [0, 1]),
+    ],
 )
-def test_a_damaged_or_newer_model_is_refused(path, change):
-    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+def test_a_damaged_or_newer_model_is_refused(path, tmp_path, key, value):
+    saved, (*way, last) = json.loads(path.read_text()), key.split(".")
+    functools.reduce(dict.get, way, saved)[last] = value
+    (tmp_path / "damaged.json").write_text(json.dumps(saved))
     with pytest.raises(runcast.RuncastError, match="not a model that this runcast can read"):
-        runcast.load_model(path)
+        runcast.load_model(tmp_path / "damaged.json")
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ class Predictor:
     def _summary(self, forecast: Forecast, cores: int) -> pd.DataFrame:
         horizon = self.model.population.shape.horizon(self.saved.cutoff or np.inf)
         median, lower, upper = forecast.summarise(cores, np.full(forecast.size, horizon))
-        is_bound = forecast.outlasts(cores, horizon)
+        is_bound = forecast.central.outlasts(horizon, cores)
         columns = {"predicted": median, "lower": lower, "upper": np.where(is_bound, np.inf, upper)}
         return pd.DataFrame(columns | {"lower_bound": is_bound})
 

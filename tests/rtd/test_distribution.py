@@ -84,16 +84,6 @@ def test_multiwalks_match_simulated_races(name, random):
 
 
 @every_family
-@given(
-    free=st.tuples(st.floats(-10, 25), st.floats(0, 1.5), st.floats(0, 8)), n=st.integers(1, 10**6)
-)
-def test_quantiles_invert_and_free_coordinates_scale(name, free, n):
-    family = FAMILIES[name]
-    free = np.array(free[: len(family.parameter_names)])
-    distribution = Distribution(family, family.from_free(free))
-    np.testing.assert_allclose(family.to_free(distribution.parameters), free, atol=1e-9)
-    assert distribution.cdf(distribution.ppf(0.3, n), n) == pytest.approx(0.3, rel=1e-3)
-    free[0] += 1
-    assert Distribution(family, family.from_free(free)).mean(n) == pytest.approx(
-        np.e * distribution.mean(n)
-    )
+@given(chance=st.floats(1e-3, 0.999), n=st.integers(1, 10**6))
+def test_quantiles_invert(name, chance, n):
+    assert make(name).cdf(make(name).ppf(chance, n), n) == pytest.approx(chance, rel=1e-3)

@@ -44,8 +44,29 @@ def test_compressed_files_and_data_frames_read_alike(tmp_path):
     frame = pd.DataFrame(
         {"instance": ["007", "NA"], "runtime": [1234.5, 0.25], "solved": [True, False]}
     )
-    for source in (path, frame, frame.set_index("instance")):
+    typed = frame.astype({"instance": "category", "solved": "boolean"}).set_index("instance")
+    typed.to_parquet(parquet := tmp_path / "runs.PARQUET", compression="zstd")
+    (packed := tmp_path / "runs.parquet.gz").write_bytes(gzip.compress(parquet.read_bytes()))
+    durations = frame.assign(runtime=pd.to_timedelta(frame.runtime, "s"))
+    for source in (
+        path,
+        frame,
+        frame.set_index(["instance", "solved"]),
+        durations,
+        parquet,
+        packed,
+    ):
         assert read_runs(source).table.iloc[:, :3].to_numpy().tolist() == EXPECTED
+
+
+def test_a_broken_or_huge_parquet_file_is_refused(tmp_path, monkeypatch):
+    pd.DataFrame({"instance": "a", "runtime": range(99)}).to_parquet(path := tmp_path / "r.parquet")
+    monkeypatch.setattr("runcast.user_tables.MAX_PARQUET_CELLS", 100)
+    with pytest.raises(RuncastError, match="larger than the limit"):
+        read_runs(path)
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(RuncastError, match="not a sound Parquet file"):
+        read_runs(path)
 
 
 @pytest.mark.parametrize(

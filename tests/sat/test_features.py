@@ -9,7 +9,7 @@ from hypothesis import given
 from runcast.sat.dimacs import read_dimacs
 from runcast.sat.features import graphs
 from runcast.sat.features.lobjois import lobjois_features
-from runcast.sat.features.probes import gsat_features, saps_features
+from runcast.sat.features.local_minima import gsat_features, saps_features
 from runcast.sat.features.propagation import simplified
 from runcast.sat.features.satzilla import satzilla_features
 from runcast.sat.features.structure import structure_features

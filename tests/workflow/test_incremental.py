@@ -8,7 +8,7 @@ from project import MOCK, RUNS
 from runcast.workflow.location import PACKAGE, WORKFLOW
 
 pytestmark = pytest.mark.workflow
-MODELS = {"fit_distributions", "cross_validate", "train_model", "write_report"}
+MODELS = {"fit_distributions", "cross_validate", "diagnose_model", "train_model", "write_report"}
 
 
 def test_growth_runs_only_what_is_new(project):
@@ -108,3 +108,17 @@ def test_a_module_that_comes_to_mean_another_build_is_run_again(project):
     for version in ("1", "2"):
         (project.folder / "default").write_text(version)
         assert project.runs_made(RUNS) == 18
+
+
+def test_short_runs_take_the_next_seeds_and_can_later_become_full_ones(project):
+    project.scenario["short_runs"] = {"runs": 10, "cutoff": {"steps": 30}}
+    assert project.runs_made() == 48
+    runs = project.table()
+    assert runs.short.tolist() == ([False] * 6 + [True] * 10) * 3
+    assert runs.steps.equals(
+        (1 + runs.seed % 100).clip(upper=runs.short.map({False: 70, True: 30}))
+    )
+    del project.scenario["short_runs"]
+    project.scenario["runs"] = 16
+    assert project.runs_made(RUNS) == (runs.short & (runs.status == "cutoff")).sum()
+    project.assert_steps_are_the_mocks(48)

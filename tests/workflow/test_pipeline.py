@@ -40,6 +40,7 @@ def test_the_whole_chain_on_generated_instances(project):
     assert metrics["forest"].to_dict() == {1: 8, 10: 8, 20: 8, 30: 0, 40: 0}
     model = json.loads((project.folder / "results/s/model.json").read_text())
     assert (model["format"], model["unit"]) == (1, "steps")
+    assert set(project.table("feature_groups").group) - set(model["definitions"]) == {"satzilla"}
     page = (project.folder / "results/report.html").read_text()
     assert page.count('<img src="data:image/svg+xml') == 6
     assert not re.search(
@@ -107,6 +108,7 @@ def test_runs_made_elsewhere_reach_the_report_and_a_forecast(project, random):
     runs.to_csv(project.folder / "runs.csv.gz", index=False)
     logged = {"runs_from": "runs.csv.gz", "features_from": "features.tsv", "cores": [1, 4]}
     logged |= {"columns": {"instance": "Job"}, "cutoff": {"seconds": 30}}
+    logged["extrapolate"] = {"by": "size"}
     with_files = {"runs_from": "few.csv", "instances": "mine", "features": "messages"}
     (project.folder / "few.csv").write_text("instance,flips,solved\ni0,5,1\ni1.cnf,9,1\n")
     project.config["scenarios"] = {"s": logged, "t": with_files}
@@ -114,7 +116,10 @@ def test_runs_made_elsewhere_reach_the_report_and_a_forecast(project, random):
     assert (project.table().status == "cutoff").sum() == (times > 30).sum() > 0
     assert (project.table("metrics").cc > 0.8).all()
     assert project.table("features", "t").instance.tolist() == ["i0", "i1"]
-    assert "runs but no features: 1" in (project.folder / "results/report.html").read_text()
+    assert project.table("extrapolation").instances.tolist() == [14] * 4
+    page = (project.folder / "results/report.html").read_text()
+    for text in ("runs but no features: 1", "What to collect next", "tested on large"):
+        assert text in page
     output = project.run(
         "results/s/model.json",
         "--features",

@@ -121,7 +121,7 @@ class _Resolver:
                 raise self.places.error(key(field), f"no such file: {path}")
         models = self.models(scenario, key("models"))
         with self.at(*key("features")):
-            groups = _groups(scenario, instances, any(models.values())) if instances else ([], [])
+            groups, withheld = _groups(scenario, instances, any(models.values()))
         with self.at(*key("features_command")):
             if scenario.features_command:
                 named_files(scenario.features_command)
@@ -130,7 +130,7 @@ class _Resolver:
         if scenario.runs_from:
             with self.at("scenarios", name):
                 reading = reading_for(scenario, self.config.scenarios[name].model_fields_set)
-            yield ImportedScenario(name, scenario, instances, *groups, models, reading)
+            yield ImportedScenario(name, scenario, instances, groups, withheld, models, reading)
             return
 
         assert instances is not None
@@ -148,7 +148,9 @@ class _Resolver:
                     self.config, name + suffix, scenario, solver, instances.problem
                 )
             solving = (f"{scenario.solver}{suffix}", files, request)
-            yield SolvingScenario(name + suffix, scenario, instances, *groups, models, *solving)
+            yield SolvingScenario(
+                name + suffix, scenario, instances, groups, withheld, models, *solving
+            )
 
     def instance_set(self, name: str) -> InstanceSet:
         given = self.config.instances[name]
@@ -196,9 +198,11 @@ class _Resolver:
 
 
 def _groups(
-    scenario: Scenario, instances: InstanceSet, runs_the_paper: bool
+    scenario: Scenario, instances: InstanceSet | None, runs_the_paper: bool
 ) -> tuple[list[str], list[str]]:
     """All to compute, and those of them that would make each new forecast dear."""
+    if instances is None:
+        return [], []
     if scenario.features is None:
         problem = PROBLEMS[instances.problem]
         withheld = [problem.paper_group] if problem.paper_group and runs_the_paper else []

@@ -74,7 +74,7 @@ class Judge:
             return pd.DataFrame(columns=PREDICTION_COLUMNS), pd.DataFrame(columns=FORECAST_COLUMNS)
         return pd.concat(predictions, ignore_index=True), pd.concat(forecasts, ignore_index=True)
 
-    def rows(self, forecast: Forecast, held_out: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
+    def rows(self, forecast: Forecast, held_out: np.ndarray) -> Iterator[dict[str, object]]:
         # No label can show what lies beyond the cutoff, even one whose runs all beat it. To cut a
         # forecast off only where they did not would tell the model how they ended.
         cutoff = self.data.samples.cutoff

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.special import logsumexp
 
 from runcast.rtd.distribution import Distribution
-from runcast.rtd.empirical import NEGLIGIBLE_MASS
 from runcast.rtd.samples import Samples
 
 LEAST_LOG_LIKELIHOOD = -20.0  # or one run below a predicted shift would decide the score
@@ -45,10 +44,6 @@ class Forecast(NamedTuple):
     def size(self) -> int:
         return len(self.central.parameters[0])
 
-    def outlasts(self, cores: int, horizon: float) -> np.ndarray:
-        """Whether each instance has a chance worth mention that no walk ends by the horizon."""
-        return np.isfinite(horizon) & (self.central.sf(horizon, cores) > NEGLIGIBLE_MASS)
-
     def summarise(self, cores: int, horizon: np.ndarray) -> np.ndarray:
         """Rows for the median and the 90% interval of each instance's E[Z_n].
 
@@ -61,7 +56,7 @@ class Forecast(NamedTuple):
         return np.quantile(means, [0.5, 0.05, 0.95], axis=1, method="hazen")
 
     def log_likelihoods(self, samples: Samples) -> np.ndarray:
-        """Each instance's mean over its runs, of the density of ln T or the chance of outlasting."""
+        """Each instance's mean over its runs, by the density of ln T where they were solved."""
         mixtures = self.central[:, None] if self.draws is None else self.draws
         means = []
         for instance, (times, solved) in enumerate(samples):

@@ -1,4 +1,4 @@
-"""How the default model's error would change with other features, fewer instances or fewer runs."""
+"""The default model's error with other features, fewer instances or fewer runs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -42,7 +42,7 @@ def diagnose(data: Dataset, cores: Sequence[int], seed: int) -> pd.DataFrame:
     shuffled = stream("diagnostics", seed).permutation(data.samples.size)
     rows = []
     for study, variant, group, share in _variants(data, seed):
-        predictions, sizes = [], []
+        predictions, sizes = list[pd.DataFrame](), []
         for _, training, held_out in splits:
             among = training & (shuffled <= np.quantile(shuffled[training], share))
             forecast = DefaultLearner(variant).train(among).forecast(variant.features[held_out])

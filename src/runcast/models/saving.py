@@ -1,6 +1,7 @@
 """model.json: a trained model as plain data, with what is needed to use it on a new instance.
 
-The file mirrors the dataclasses under `model`. A change to them or to their meaning is a new format.
+The file mirrors the dataclasses under `model`. A change to them, or to their meaning,
+is a new format.
 """
 
 from pathlib import Path

@@ -8,7 +8,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import NullFormatter, NullLocator
 
 from runcast.report.results import Results
 from runcast.rtd.distribution import Distribution
@@ -24,6 +24,7 @@ STYLE: Any = {
     "svg.hashsalt": "runcast",
 }
 MODEL_COLOURS = ("#d55e00", "#0072b2")
+CORE_COLOURS = ("#440154", "#35a779")
 MEASURED, GUIDE = "#1b1b1b", "#9a9a9a"
 MOST_CORE_COUNTS = 6
 
@@ -35,6 +36,7 @@ def draw_figures(results: Results) -> dict[str, list[str]]:
             "distributions": _distributions(results),
             "means": [_means(results, model) for model in results.main_models],
             "speedup": [_speedup(results)],
+            "learning": [_learning(results, "instances"), _learning(results, "runs")],
         }
         return {name: [_embed(p) for p in panels if p] for name, panels in figures.items()}
 
@@ -136,7 +138,7 @@ def _speedup(results: Results) -> Figure | None:
     axes.errorbar(
         labelled, median, spread, fmt="o", color=MEASURED, markersize=4, label="actual", zorder=3
     )
-    fitted = _median_speedups(fits[known], cores)
+    fitted = _median_speedups(fits[known].assign(fold=0), cores)
     axes.plot(cores, fitted, "--", color=MEASURED, linewidth=1, label="fitted to the runs")
     for model, colour in _colours(results).items():
         own = results.forecasts[results.forecasts.model == model].set_index("instance")
@@ -147,11 +149,31 @@ def _speedup(results: Results) -> Figure | None:
     return figure
 
 
+def _learning(results: Results, amount: str) -> Figure | None:
+    rows, column = results.study("everything", f"fewer_{amount}"), f"training_{amount}"
+    if rows[column].nunique() < 2:
+        return None
+    label = "instances trained on" if amount == "instances" else "runs of each instance trained on"
+    figure, axes = _panel(4.6, 3.1, "", xlabel=label, ylabel="RMSE, less label noise")
+    by_cores = rows.sort_values(column).groupby("cores")
+    for (cores, own), colour in zip(by_cores, CORE_COLOURS, strict=False):
+        name = f"{cores:,} core{'s' * (cores > 1)}"
+        axes.plot(own[column], own.rmse_corrected, "o-", color=colour, markersize=4, label=name)
+        band = own.rmse_corrected_lower, own.rmse_corrected_upper
+        axes.fill_between(own[column], *band, color=colour, alpha=0.12, linewidth=0)
+    ticks = rows[column].unique()
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_ylim(0)
+    axes.legend(loc="lower left")
+    return figure
+
+
 def _median_speedups(rows: pd.DataFrame, cores: np.ndarray) -> np.ndarray:
     means = np.hstack(
         [
             [distribution.mean(n) for n in cores]
-            for family, group in rows.groupby("family")
+            for (family, _), group in rows.groupby(["family", "fold"])
             for distribution in [Distribution.from_descriptions(family, group.parameters)]
         ]
     )

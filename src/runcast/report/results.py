@@ -12,7 +12,10 @@ from runcast.runs.outcome import STATUSES
 from runcast.runs.tables import read_own_runs
 from runcast.tables import read_table
 
-TABLES = ("failures", "features", "feature_groups", "fits", "predictions", "forecasts", "metrics")
+TABLES = (
+    *("failures", "features", "feature_groups", "fits", "predictions", "forecasts", "metrics"),
+    *("diagnostics", "extrapolation"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,8 @@ class Results:
     predictions: pd.DataFrame
     forecasts: pd.DataFrame
     metrics: pd.DataFrame
+    diagnostics: pd.DataFrame
+    extrapolation: pd.DataFrame
 
     @classmethod
     def read(cls, folder: Path, about: dict[str, Any]) -> Self:
@@ -87,7 +92,18 @@ class Results:
             .sort_values("behind")
         )
 
-    def feature_costs(self) -> pd.DataFrame:
+    def study(self, *names: str) -> pd.DataFrame:
+        return self.diagnostics[self.diagnostics.study.isin(names)]
+
+    def error_in(self, study: str) -> pd.Series:
+        """At the fewest cores, by group."""
+        rows = self.study(study)
+        return rows[rows.cores == rows.cores.min()].set_index("group").rmse_corrected
+
+    def feature_summary(self) -> pd.DataFrame:
         groups = self.feature_groups.groupby("group", sort=False).group_seconds
         costs = groups.agg(features="size", seconds="first")
-        return costs.assign(share=costs.seconds / self.runs.seconds.astype(float).mean())
+        share = costs.seconds / self.runs.seconds[~self.runs.short].astype(float).mean()
+        return costs.assign(
+            share=share, alone=self.error_in("only"), without=self.error_in("without")
+        )

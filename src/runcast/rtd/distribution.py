@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from runcast.rtd.empirical import NEGLIGIBLE_MASS
 from runcast.rtd.families import FAMILIES
 from runcast.rtd.families.family import Form, Parameters
 from runcast.rtd.shape import Shape
@@ -57,6 +58,12 @@ class Distribution:
 
     def cdf(self, t: ArrayLike, cores: int = 1) -> np.ndarray:
         return -np.expm1(-cores * self._hazard(t))
+
+    def outlasts(self, horizon: float, cores: int) -> np.ndarray:
+        """Whether there is a chance worth mention that no walk has ended by the horizon."""
+        if np.isinf(horizon):
+            return np.zeros(np.shape(self.parameters[0]), bool)
+        return self.sf(horizon, cores) > NEGLIGIBLE_MASS
 
     def ppf(self, probability: ArrayLike, cores: int = 1) -> np.ndarray:
         with np.errstate(divide="ignore"):

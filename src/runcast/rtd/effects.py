@@ -20,6 +20,7 @@ from runcast.rtd.shape import LARGEST_LOG_HAZARD, Shape, integrate_slopes
 MOST_BINS = 320
 BINS_PER_SPREAD = 5
 MARGIN = 2.5  # of the lattice beyond the runs, in spreads
+FEWEST_TIES = 3
 GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -70,6 +71,30 @@ def typical_spread(samples: Samples) -> float:
     return max(float(np.sqrt((variances @ counts + 1) / (np.sum(counts - 1) + 1))), 0.02)
 
 
+def _unrounded(samples: Samples) -> np.ndarray:
+    """Spreads tied times over their tick of the clock, or a flexible shape would fit the ticks."""
+    gaps = np.where(np.diff(samples.owner) == 0, np.diff(samples.times), np.nan)
+    after_ties = gaps[1:][(gaps[:-1] == 0) & (gaps[1:] > 0) & samples.solved[:-2]]
+    if len(after_ties) < FEWEST_TIES:
+        return samples.times
+    offsets = np.where(samples.solved, np.arange(len(samples.times)) * GOLDEN % 1 - 0.5, 0.5)
+    return samples.times + offsets * np.minimum(np.quantile(after_ties, 0.25), samples.times)
+
+
+def _cells(samples: Samples, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lattice point below each run, and the share of it that goes to the point above.
+
+    A cutoff is shared between two points as well. So the solved runs of its cell have to stand for
+    the whole cell, or the hazard would seem to drop just there.
+    """
+    below, share = np.divmod(places, 1)
+    kind, stopped = 2 * samples.owner + samples.short, ~samples.solved & ~samples.failed
+    cutoffs = np.full(2 * samples.size, -1.0)
+    np.maximum.at(cutoffs, kind[stopped], places[stopped])
+    reach = cutoffs[kind] - below
+    return below, share / np.where(samples.solved & (share < reach) & (reach < 1), reach, 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Binned:
     """Runs on a lattice of log times, which is also that of the locations."""
@@ -81,18 +106,17 @@ class Binned:
     @classmethod
     def of(cls, samples: Samples, spread: float, reach: ArrayLike = (), fine: bool = False) -> Self:
         """The lattice covers the runs, and any log times in `reach`."""
-        logs = np.log(samples.times)
+        logs = np.log(_unrounded(samples))
         covered = np.r_[logs.min(), logs.max(), reach]
         low, high = covered.min() - MARGIN * spread, covered.max() + MARGIN * spread
         size = MOST_BINS if fine else min(int((high - low) / spread * BINS_PER_SPREAD), MOST_BINS)
         lattice, step = np.linspace(low, high, size, retstep=True)
-        below, share = np.divmod((logs - low) / step, 1)
+        below, share = _cells(samples, (logs - low) / step)
 
         def counts(weights: np.ndarray) -> np.ndarray:
-            return sum(
-                coo_array((part, (samples.owner, bins.astype(int))), (samples.size, size)).toarray()
-                for bins, part in ((below, weights * (1 - share)), (below + 1, weights * share))
-            )
+            parts = np.r_[weights * (1 - share), weights * share]
+            places = np.tile(samples.owner, 2), np.r_[below, below + 1].astype(int)
+            return coo_array((parts, places), (samples.size, size)).toarray()
 
         return cls(lattice, counts(samples.solved), counts(np.ones(len(logs))))
 
@@ -141,7 +165,9 @@ class Posterior:
         self.rates = np.exp(log_rates)  # the gamma's scale, before the runs
         self.exposure = 1 + self.rates * (runs.ended @ _by_time_and_location(self.hazards))
         self.log_exposure = np.log(self.exposure)
-        joint = self._log_prior() + runs.solved @ _by_time_and_location(curve + log_slopes)
+        # Where the hazard is capped it has stopped growing, so no run can end there.
+        log_density = np.where(curve < LARGEST_LOG_HAZARD, curve + log_slopes, -1e4)
+        joint = self._log_prior() + runs.solved @ _by_time_and_location(log_density)
         joint += events * log_rates - (order + events) * self.log_exposure
         peak = joint.max(axis=1, keepdims=True)
         weights = np.exp(np.maximum(joint - peak, -60))

@@ -31,6 +31,10 @@ class PooledFit:
         pool = replace(self.pool, runs=runs, inputs=inputs)
         return type(self)(samples, pool, pool.fit(self.population))
 
+    @property
+    def horizon(self) -> float:
+        return self.population.shape.horizon(self.samples.cutoff)
+
     def central(self) -> Distribution:
         draws = self._draws([self.population], SHAPES * DRAWS_PER_SHAPE)[0]
         return Distribution(draws.family, [values.mean(axis=1) for values in draws.parameters])

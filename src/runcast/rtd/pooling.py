@@ -2,13 +2,13 @@
 
 import functools
 from dataclasses import dataclass, replace
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.linalg import slogdet
 from scipy.linalg import block_diag, solve_triangular
 from scipy.optimize import minimize
+from scipy.special import log_ndtr
 
 from runcast.arrays import Matrix
 from runcast.rtd.effects import Binned, Posterior, Prior
@@ -20,6 +20,7 @@ KNOTS = 1.5 * np.sinh(np.arange(-9, 12) / 4.5)  # in spreads; the middle has the
 PERSISTENCE = 0.85
 LOG_SLOPE_DEVIATION = 1.0  # around an exponential, which matters only with one run each
 TAIL_KNOTS, TAIL_DEVIATION = 6, 0.03
+RIGID = 0.002
 FEWEST_REPEATS = 10
 TOLERANCE = 0.005  # of the log-likelihood
 MOST_STEPS = 200
@@ -31,6 +32,18 @@ class Smoothness(NamedTuple):
 
     roughness: float  # by which the trend of the log slope strays from knot to knot
     memoryless: bool  # whether the tail is exponential, as that of a finite Markov chain is
+    sigma: float | None = None  # of the lognormal that it strays from, if not from a Weibull
+
+    @property
+    def is_rigid(self) -> bool:
+        return self.roughness == RIGID
+
+    def centre(self, knots: np.ndarray) -> np.ndarray:
+        if self.sigma is None:
+            return np.zeros(len(knots))
+        z = knots / self.sigma
+        hazard = np.maximum(-log_ndtr(-z), 1e-300)
+        return hazard - z**2 / 2 - np.log(hazard * self.sigma * np.sqrt(2 * np.pi))
 
     def precision(self) -> np.ndarray:
         each = np.eye(len(KNOTS))
@@ -46,7 +59,7 @@ class Smoothness(NamedTuple):
         return strays.T @ strays
 
 
-SMOOTHNESSES = [Smoothness(r, m) for m in (False, True) for r in (0.06, 0.25, 0.002)]
+SMOOTHNESSES = [Smoothness(r, m) for m in (False, True) for r in (0.06, 0.25, RIGID)]
 
 
 class Belief(NamedTuple):
@@ -111,13 +124,33 @@ class Pool:
         start = Population(Shape(KNOTS * spread, like_a_lognormal), self.belief.mean)
         first = self.fit(start)
         curvature = self.curvature(first)
-        candidates = []
-        for smoothness in SMOOTHNESSES:
-            pool = replace(self, smoothness=smoothness)
-            found = pool.fit(first, curvature)
+        pools = [replace(self, smoothness=smoothness) for smoothness in SMOOTHNESSES]
+        candidates = [(pool, pool.fit(first, curvature)) for pool in pools]
+        if self._shows_seed_noise:
+            candidates.append(self._fit_as_lognormal(first))
+
+        def cost(candidate: tuple[Pool, Population]) -> float:
+            pool, found = candidate
             gained = slogdet(curvature + pool.precision)[1] - slogdet(pool.precision)[1]
-            candidates.append((pool._loss(found, found.vector)[0] + gained / 2, pool, found))
-        return min(candidates, key=itemgetter(0))[1:]
+            return pool._loss(found, found.vector)[0] + gained / 2
+
+        return min(candidates, key=cost)
+
+    def _fit_as_lognormal(self, free: Population) -> tuple["Pool", Population]:
+        """Begins with the lognormal that is most like the free fit, with the location as its mu."""
+        knots, weights = free.shape.knots, free.weights.copy()
+        hazards = -log_ndtr(np.array([[1.0], [0.0]]))
+        early, median = free.shape.log_time_at(hazards, free.prior(self.inputs)[:2])
+        sigma = float(np.clip(np.median(median - early), free.spread / 3, free.spread * 3))
+        weights[:, 0], weights[:, 1:] = np.linalg.lstsq(self.inputs, median)[0], 0
+        weights[0, 1:4] = np.log(np.log(2)), free.weights[0, 2], max(free.weights[0, 3], 3)
+        for _ in range(2):
+            pool = replace(self, smoothness=Smoothness(RIGID, False, sigma))
+            centre = pool.smoothness.centre(knots)
+            found = pool.fit(Population(Shape(knots, centre), weights))
+            steeper = np.clip(np.mean(found.shape.log_slopes - centre), -1, 1)
+            sigma, weights = sigma * np.exp(-steeper), found.weights
+        return pool, found
 
     def fit(self, start: Population, curvature: np.ndarray | None = None) -> Population:
         """The most probable population."""
@@ -139,7 +172,7 @@ class Pool:
         return solve_triangular(root, np.eye(len(root)), lower=True).T
 
     def curvature(self, population: Population) -> np.ndarray:
-        """Of the negative log-likelihood, by differences, and taken as flat where it is not convex."""
+        """Of the negative log-likelihood, by differences, and flat where it is not convex."""
         stretch = self.errors(self._rough_curvature(population))
         moves = 1e-4 * np.vstack([np.zeros(len(stretch)), stretch.T])
         moved = (population.moved_to(population.vector + move) for move in moves)
@@ -168,7 +201,7 @@ class Pool:
     def _loss(self, like: Population, vector: np.ndarray) -> tuple[float, np.ndarray]:
         """The negative log posterior, and its gradient."""
         value, gradient = self._log_likelihood(like.moved_to(vector))
-        offset = vector - np.r_[np.zeros(len(KNOTS)), self.belief.mean.ravel()]
+        offset = vector - np.r_[self.smoothness.centre(like.shape.knots), self.belief.mean.ravel()]
         pull = self.precision @ offset
         if not self._shows_seed_noise:
             # Single runs cannot tell seeds from instances, so all that an exponential leaves

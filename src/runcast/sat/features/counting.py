@@ -50,7 +50,7 @@ class Swarm(NamedTuple):
 
 
 def counting_features(formula: Formula) -> dict[str, float]:
-    """The log of the count per variable, as estimated on the way and where the last particle died."""
+    """The log count per variable, as estimated on the way and where the last particle died."""
     index = simplified(formula).index
     work = np.sum(index.lengths**2) + index.variables**2 // 64
     particles = min(WORK // max(work, 1), MOST_PARTICLES)
@@ -108,7 +108,7 @@ def _order_by_ties(index: Index, order: np.ndarray, ties: np.ndarray, pull: np.n
 def _assign(
     index: Index, guide: Guide, values: np.ndarray, queue: np.ndarray, first: uint64
 ) -> float:
-    """Make a literal true and propagate. Return the factor on the weight, which is 0 on conflict."""
+    """Make a literal true and propagate. Return the factor on the weight, 0 on a conflict."""
     queue[0], done, queued, factor = first, 0, 1, 1.0
     while done < queued:
         literal, done = uint64(queue[done]), done + 1

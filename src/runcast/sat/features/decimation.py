@@ -1,6 +1,6 @@
 """Message passing along a short decimation: fix the most biased variables, propagate, repeat.
 
-On a small formula the messages at the start are too noisy to tell much, and their course tells more.
+On a small formula the first messages are too noisy to tell much, and their course tells more.
 On a large one it adds nothing, so there the features are missing and cost nothing.
 """
 
@@ -26,7 +26,8 @@ def decimation_features(formula: Formula) -> dict[str, float]:
 
 def _decimate(formula: Formula) -> list[float] | None:
     left = simplified(formula)
-    variables, course = left.variables, []
+    variables = left.variables
+    course: list[list[float]] = []
     while left.variables and len(course) < ROUNDS:
         messages, measured = propagate(left.index, VARIANTS["mixed"])
         measured["entropy"] *= left.variables / variables

@@ -58,9 +58,9 @@ def message_features(formula: Formula) -> dict[str, float]:
 
 
 def propagate(index: Index, variant: Variant) -> tuple[Messages, dict[str, float]]:
-    by_position = np.empty((3, len(index.literals)))
+    unneeded, failing, norms = np.empty((3, len(index.literals)))
     messages = Messages(
-        *by_position, np.ones(2 * index.variables), np.ones((index.longest_clause, 3))
+        unneeded, failing, norms, np.ones(2 * index.variables), np.ones((index.longest_clause, 3))
     )
     sweeps, change, clause_terms = _iterate(index, messages, *variant)
     positive, negative = messages.product.reshape(-1, 2).T

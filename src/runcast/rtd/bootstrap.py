@@ -1,0 +1,41 @@
+"""Intervals for a family that was fitted to one instance's runs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from runcast.rtd.distribution import Distribution
+from runcast.rtd.families import FAMILIES
+from runcast.rtd.fitting import fit_distribution
+from runcast.rtd.samples import Samples
+from runcast.seeds import stream
+
+REPLICATES = 200
+
+
+def bootstrap_means(
+    fitted: Distribution, times: np.ndarray, solved: np.ndarray, cores: Sequence[int], seed: int
+) -> np.ndarray:
+    """For each core count, the mean and the ends of its 90% interval."""
+    refitted, rows = _refit_simulations(fitted, times, solved, stream("bootstrap", seed)), []
+    for n in cores:
+        expected = float(fitted.mean(n))
+        # A refit misses the fit by the ratios by which the fit may miss the truth.
+        high, low = np.nanquantile(refitted.mean(n) / expected, [0.95, 0.05])
+        rows.append((expected, min(expected / high, expected), max(expected / low, expected)))
+    return np.array(rows)
+
+
+def _refit_simulations(
+    fitted: Distribution, times: np.ndarray, solved: np.ndarray, random: np.random.RandomState
+) -> Distribution:
+    """A parametric bootstrap, under the cutoffs that the real runs had."""
+    cutoff = np.inf if solved[-1] else times[-1]
+    cutoffs = np.where(solved, cutoff, times)
+    # Interpolating a fine table of quantiles is far cheaper than inverting each draw.
+    log_hazards = np.linspace(-25, 3.5, 2000)
+    log_times = np.log(fitted.family.time_at(np.exp(log_hazards), fitted.parameters).clip(1e-300))
+    hazards = random.exponential(size=(REPLICATES, len(times)))
+    drawn = np.exp(np.interp(np.log(hazards), log_hazards, log_times))
+    simulated = Samples.of_rows(np.minimum(drawn, cutoffs), drawn <= cutoffs)
+    return fit_distribution(FAMILIES[fitted.family.name], simulated)

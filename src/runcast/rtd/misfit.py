@@ -1,0 +1,52 @@
+"""Draws fitted means towards what the runs say by themselves, as far as the fits are seen to miss.
+
+This is the estimator of Fay and Herriot (1979). Where labels stray from the fits by no more than
+their noise, nothing changes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from runcast.rtd.distribution import Distribution
+from runcast.rtd.empirical import multiwalk_labels
+from runcast.rtd.samples import Samples
+
+Z = ndtri(0.95)
+RUNS_PER_CORE = 3  # with fewer, a label says too little of its own noise
+LEAST_OWN_NOISE = 0.25  # the share of a label's variance that a fit to the same runs escapes
+
+
+def most_cores_shown(samples: Samples) -> int:
+    return max(int(np.median(samples.runs)) // RUNS_PER_CORE, 1)
+
+
+class Misfit(NamedTuple):
+    """Of each instance's log mean."""
+
+    shift: np.ndarray
+    variance: np.ndarray
+
+    def corrected(self, means: np.ndarray) -> np.ndarray:
+        """`means` has rows for the estimate and the two ends of its interval."""
+        reach = np.hypot(np.log(means / means[0]), Z * np.sqrt(self.variance))
+        with np.errstate(over="ignore"):
+            return means[0] * np.exp(self.shift + np.array([[0], [-1], [1]]) * reach)
+
+
+def measure_misfit(samples: Samples, fitted: Distribution, means: np.ndarray, cores: int) -> Misfit:
+    actual, horizon, log10_variance = multiwalk_labels(samples, cores)
+    noise = log10_variance * np.log(10) ** 2
+    misses = np.log(actual / fitted.mean(cores, np.minimum(horizon, samples.cutoff)))
+    known = np.isfinite(misses + noise) & (samples.solved_runs >= RUNS_PER_CORE)
+    if not known.any():
+        return Misfit(np.zeros(samples.size), np.zeros(samples.size))
+    noise = (noise + noise[known].mean()) / 2
+    misses += noise / 2  # the logarithm of an unbiased label runs low
+    shared = (np.log(means[2] / means[1]) / (2 * Z)) ** 2
+    own = np.maximum(noise - shared, LEAST_OWN_NOISE * noise) + 1e-12
+    by_chance = own[known].mean() * (1 + 2 * np.sqrt(2 / known.sum()))
+    excess = max(np.mean(misses[known] ** 2) - by_chance, 0)
+    trust = excess / (excess + own)
+    return Misfit(np.where(known, trust * misses, 0), np.where(known, trust * own, excess))
