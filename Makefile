@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest
 
-.PHONY: demo install test test-workflow test-slurm test-conda test-install lint benchmark soak
+.PHONY: demo install test test-workflow test-slurm test-conda test-install lint benchmark benchmark-models soak
 
 demo: install
 	$(BIN)/snakemake --cores all --quiet host reason
@@ -37,7 +37,10 @@ lint: install
 	$(BIN)/mypy
 
 benchmark: install
-	set -e; for name in solvers features fits workflow; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in solvers features fits estimates workflow; do $(BIN)/python benchmarks/$$name.py; done
+
+benchmark-models: .tools/learners/.installed
+	set -e; for name in accuracy crossvalidation; do $(<D)/bin/python benchmarks/$$name.py; done
 
 soak: install
 	$(BIN)/python benchmarks/soak.py
@@ -46,6 +49,12 @@ soak: install
 .tools/bin/uv:
 	$(PYTHON) -m venv .tools
 	.tools/bin/pip install --quiet uv
+
+# The peers of the default model are large, and no test needs them.
+.tools/learners/.installed: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --editable . ngboost torch
+	touch $@
 
 .venv/.installed: pyproject.toml uv.lock | .tools/bin/uv
 	.tools/bin/uv sync --locked --all-extras --python $(PYTHON)

@@ -56,6 +56,16 @@ def measure(name: str, peers: list[str]) -> pd.DataFrame:
     return pd.concat(parts).assign(scenario=name)
 
 
+def feature_cost(name: str) -> dict[str, object]:
+    """Recorded runs have the seconds of their own CPU, which has to be like this one."""
+    groups, runs = (
+        read_table(FOLDER / "results" / name / f"{t}.csv") for t in ("feature_groups", "runs")
+    )
+    seconds = groups.query("group != 'satzilla'").groupby("group").group_seconds.first().sum()
+    median = np.median(runs.seconds[~runs.short].astype(float))
+    return {"scenario": name, "features": seconds, "median run": median, "share": seconds / median}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="*", default=list(config()["scenarios"]))
@@ -72,6 +82,8 @@ def main() -> None:
     for score in ("rmse", "rmse_corrected", "cc", "cc_corrected"):
         show(score, by_model(score, table))
     show("Held-out log-likelihood", by_model("log_likelihood", table.query("cores == 1")))
+    costs = pd.DataFrame(map(feature_cost, options.scenarios))
+    show("Seconds of the default features", costs.query("features > 0").dropna())
     own = table.query("model == 'default'")
     for score in ("coverage", "coverage_raw"):
         show(score, own.pivot_table(score, "scenario", "cores", sort=False).round(2).reset_index())

@@ -12,7 +12,7 @@ scenarios:
     solver: probsat
     runs: 12
     cutoff: {steps: 3e8}
-    short_runs: {runs: 60, cutoff: {steps: 8e6}}
+    short_runs: {runs: 40, cutoff: {steps: 8e6}}
   sat5-probsat:
     instances: sat5
     solver: probsat

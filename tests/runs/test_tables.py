@@ -142,3 +142,8 @@ def test_published_runs_read_as_their_sources_describe(shared, source, algorithm
     table = read_runs(shared / "runs" / source, Reading(algorithm=algorithm)).table
     assert len(table) == runs
     assert (table.status != "solved").mean() == pytest.approx(unsolved, abs=6e-4)
+
+
+def test_the_other_clock_is_kept_and_cut_off_in_proportion(tmp_path):
+    text = "instance,flips,seconds,solved\na,50,1,1\na,400,8,1\n"
+    assert read(tmp_path, text, cutoff=100).table.seconds.tolist() == [1, 2]

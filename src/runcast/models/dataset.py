@@ -13,6 +13,7 @@ from runcast.rtd.samples import Samples
 
 LEAST_LOG_LIKELIHOOD = -20.0  # or one run below a predicted shift would decide the score
 MOST_TIMES = 96
+CAPPED = 0.5  # of the horizon, from where it bends an interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,11 @@ class Forecast(NamedTuple):
             return np.outer([1, np.nan, np.nan], self.central.mean(cores, horizon))
         chunks = np.array_split(np.arange(len(horizon)), 1 + len(horizon) // 32)
         means = np.concatenate([self.draws[c].mean(cores, horizon[c, None]) for c in chunks])
-        return np.quantile(means, [0.5, 0.05, 0.95], axis=1, method="hazen")
+        median, lower, upper = np.quantile(means, [0.5, 0.05, 0.95], axis=1, method="hazen")
+        # Once half the draws lie at the horizon, their median ignores the chance of a quick finish.
+        is_capped = upper > CAPPED * horizon
+        geometric = np.exp(np.log(means).mean(axis=1)).clip(lower, upper)
+        return np.array([np.where(is_capped, geometric, median), lower, upper])
 
     def log_likelihoods(self, samples: Samples) -> np.ndarray:
         """Each instance's mean over its runs, by the density of ln T where they were solved."""

@@ -1,5 +1,6 @@
 """Runs that were made elsewhere: a table, or an ASlib scenario."""
 
+import contextlib
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +63,8 @@ def read_runs(source: Path | pd.DataFrame, reading: Reading | None = None) -> Ru
     if cutoff is None and not (table.find("unit") and status is not None):  # as runs.csv has
         _refuse_hidden_cutoff(table, column, times, status)
     status = pd.Series("solved", times.index) if status is None else status
+    other_clock = "seconds" if column_for(unit) == "steps" else "steps"
+    ratios = _other_clock(table, other_clock, column) / times
     if cutoff is not None:
         unstated = table.find(*_named(columns.status, STATUS_COLUMNS)) is None
         status = status.mask(
@@ -77,6 +80,7 @@ def read_runs(source: Path | pd.DataFrame, reading: Reading | None = None) -> Ru
         raise table.error(line, f"{column} must be a time of 0 or more, but is {found}{remedy}")
     seeds = table.texts(seed) if (seed := table.find(*SEED_COLUMNS)) else ""
     runs = pd.DataFrame({"instance": names, "status": status, "time": times})
+    runs[other_clock] = ratios * times
     flags = table.texts(flag).str.casefold() if (flag := table.find("short")) else ""
     return Runs(runs.assign(seed=seeds, short=flags == "true"), unit)
 
@@ -87,6 +91,17 @@ def as_own_table(runs: Runs) -> pd.DataFrame:
     return table.reindex(
         columns=["instance", "seed", "status", "steps", "seconds", "unit", "cpu_model", "short"]
     )
+
+
+def _other_clock(table: UserTable, name: str, measure: str) -> pd.Series | float:
+    """It only lets forecasts be given in both units, so a fault in it stops nothing."""
+    with contextlib.suppress(RuncastError):
+        if (column := table.find(*STEP_UNITS if name == "steps" else (name,))) not in (
+            None,
+            measure,
+        ):
+            return table.numbers(str(column))
+    return np.nan
 
 
 def _named(given: str | None, usual: tuple[str, ...]) -> tuple[str, ...]:
