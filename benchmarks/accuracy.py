@@ -16,9 +16,11 @@ from runcast.files import digest_bytes
 from runcast.models.crossvalidation import Judge, Split, fold_splits
 from runcast.models.dataset import Dataset, Learner
 from runcast.models.metrics import score_predictions
+from runcast.models.training import DefaultLearner
 from runcast.tables import read_table, write_table
 
 CORES, FOLDS, SEED = (1, 10, 20, 30, 40), 10, 1
+SMALL = ("uf250-probsat", "sw100-g2wsat")  # on which probes and counting often find models
 SETTINGS = {
     "models": [("paper", {"builtin": "paper"}), ("default", None)],
     "paper_group": "satzilla",
@@ -52,8 +54,13 @@ def measure(name: str, peers: list[str]) -> pd.DataFrame:
         fold_splits(tables.data.identities, FOLDS, SEED),
     )
     parts = [scores(judge, tables.learners(SETTINGS), splits)]
+    if name in SMALL:
+        blind = {"no search": DefaultLearner(tables.default_data.without(["probes", "counting"]))}
+        parts.append(scores(judge, blind, splits))
     parts += [peer_scores(peer, tables.default_data, judge, splits) for peer in peers]
-    return pd.concat(parts).assign(scenario=name)
+    table = pd.concat(parts).assign(scenario=name)
+    write_table(table, FOLDER / "metrics" / f"{name}.csv")
+    return table
 
 
 def feature_cost(name: str) -> dict[str, object]:
@@ -73,7 +80,6 @@ def main() -> None:
     options = parser.parse_args()
     prepare(options.scenarios)
     table = pd.concat([measure(name, options.peers) for name in options.scenarios])
-    write_table(table, FOLDER / "metrics.csv")
 
     def by_model(score: str, rows: pd.DataFrame) -> pd.DataFrame:
         wide = rows.pivot_table(score, ["scenario", "cores"], "model", sort=False)
@@ -84,7 +90,7 @@ def main() -> None:
     show("Held-out log-likelihood", by_model("log_likelihood", table.query("cores == 1")))
     costs = pd.DataFrame(map(feature_cost, options.scenarios))
     show("Seconds of the default features", costs.query("features > 0").dropna())
-    own = table.query("model == 'default'")
+    own = table.query("model == 'default'").dropna(subset="coverage")
     for score in ("coverage", "coverage_raw"):
         show(score, own.pivot_table(score, "scenario", "cores", sort=False).round(2).reset_index())
         print(f"Pooled: {np.average(own[score], weights=own.instances):.3f}")

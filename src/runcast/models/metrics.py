@@ -43,8 +43,7 @@ def score_rows(rows: pd.DataFrame, seed: int) -> dict[str, float]:
     variance = labelled.label_noise**2
     noise = variance.fillna(variance.mean()).to_numpy()
     row |= _scores(predicted, actual, noise) | {"noise_floor": np.sqrt(noise.mean())}
-    # A few runs say little of their own variance, and one run nothing.
-    steadied = np.nan_to_num((noise + noise.mean()) / 2)
+    steadied = (noise + noise.mean()) / 2  # a few runs say little of their own variance
     row |= {
         "coverage": coverage(labelled, steadied),
         "coverage_raw": coverage(labelled, 0 * actual),

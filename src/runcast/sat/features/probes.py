@@ -7,17 +7,21 @@ from runcast.sat.solvers.core import FALSIFIED, FLIPS
 from runcast.sat.solvers.driver import LocalSearch
 from runcast.seeds import probe_seed
 
-STEPS, STEPS_BETWEEN_LOOKS = 20_000, 200
+# A step visits the clauses of one literal, so equal work buys fewer steps on a denser formula.
+WORK, FEWEST_STEPS, MOST_STEPS = 400_000, 5000, 64_000
+STEPS_BETWEEN_LOOKS = 200
 # Saved with a model. Raise the version when a definition changes.
-SETTINGS = {"version": 1, "steps": STEPS, "steps_between_looks": STEPS_BETWEEN_LOOKS}
+SETTINGS = {"version": 1, "work": WORK, "steps": [FEWEST_STEPS, MOST_STEPS, STEPS_BETWEEN_LOOKS]}
 
 
 def probe_features(formula: Formula, solver: LocalSearch) -> dict[str, float]:
     search, seed = solver.bind(formula), probe_seed(formula.digest, "probes")
     registers, solved, steps = search.walk.registers, 0, 0
+    visits = len(formula.index.literals) / max(2 * formula.index.variables, 1)
+    budget = np.clip(WORK / max(visits, 1), FEWEST_STEPS, MOST_STEPS)
     search.begin(*search.arguments, seed)
     falsified = [int(registers[FALSIFIED])]
-    while steps < STEPS and not search.has_empty_clause:
+    while steps < budget and not search.has_empty_clause:
         before = int(registers[FLIPS])
         search.advance(*search.arguments, STEPS_BETWEEN_LOOKS)
         steps += max(int(registers[FLIPS]) - before, STEPS_BETWEEN_LOOKS // 4)
