@@ -49,15 +49,17 @@ def test_a_stranger_is_marked_and_gets_a_wider_interval(path):
 
 
 @pytest.mark.parametrize(
-    ("times", "solved"), [([400], [0]), ([20, 45, 90], [1, 1, 0]), ([300] * 9, [1] * 9)]
+    ("times", "solved"), [([200], [0]), ([20, 45, 90], [1, 1, 0]), ([300] * 9, [1] * 9)]
 )
 def test_pilot_runs_update_the_forecast_by_bayes_rule(path, times, solved):
     model = runcast.load_model(path)
     centre, spread = 5, 0.5
 
     def density(x):
-        return stats.norm.pdf(x, centre, spread) * np.exp(
-            -sum(solved) * (x - 8) - sum(times) / np.exp(x)
+        return (
+            stats.norm.pdf(x, centre, [spread, 6 * spread])
+            @ [0.99, 0.01]
+            * np.exp(-sum(solved) * (x - 8) - sum(times) / np.exp(x))
         )
 
     def mass(end):
@@ -79,6 +81,17 @@ def test_pilots_far_beyond_the_forecast_prevail_and_touch_no_other_instance(path
     before, after = model.predict(both, [1, 4]), model.predict(both, [1, 4], pilot)
     pd.testing.assert_frame_equal(before[:2], after[:2])
     np.testing.assert_allclose(after.predicted[2:], [20_000, 5000], rtol=0.2)
+
+
+def test_one_run_that_will_not_end_overrules_the_features(path):
+    pilot = pd.DataFrame({"instance": ["new"], "steps": 10**5, "status": "running"})
+    assert runcast.load_model(path).predict(NEW, 1, pilot).predicted[0] > 10**5
+
+
+def test_without_its_feature_an_instance_is_marked_and_as_unsure_as_the_whole_set(path):
+    row = runcast.load_model(path).predict(NEW.assign(size=np.nan), 1).iloc[0]
+    assert row.outside
+    assert np.log(row.upper / row.lower) == pytest.approx(2 * 1.645 * np.hypot(1, 0.5), rel=0.2)
 
 
 def test_a_solver_that_stalls_gets_a_bound_in_both_units(tmp_path, random):

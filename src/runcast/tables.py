@@ -51,7 +51,7 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame
     table = pd.read_csv(
         path,
         usecols=columns,
-        dtype=dict.fromkeys(TEXT_COLUMNS, "category"),
+        dtype=dict.fromkeys(TEXT_COLUMNS, object),  # as categories, "007" would become 7
         keep_default_na=False,
         na_values=[""],
     )

@@ -116,3 +116,24 @@ def test_neither_a_cutoff_nor_whole_steps_bend_the_shape(seed, in_whole_steps):
     runs["runtime"] -= 0.5 * in_whole_steps * ~runs.solved
     fitted = runcast.fit(runs, cores=1, families="shared")
     assert np.median(fitted.expected / scales) == pytest.approx(1, abs=0.1)
+
+
+def test_an_instance_unlike_the_rest_is_fitted_by_itself(random):
+    times = np.r_[random.exponential(500, (40, 100)), 1000 + random.exponential(10, (1, 100))]
+    odd = runcast.fit(run_table(times), cores=[8, 10**6]).query("instance == 'i40'")
+    np.testing.assert_allclose(odd.expected, [1001.25, 1000], atol=0.5)
+
+
+def test_a_run_that_overran_the_cutoff_hides_no_stall(random):
+    times = np.where(random.random((12, 100)) < 0.3, np.inf, random.lognormal(3, 1, (12, 100)))
+    runs = run_table(times, 1e4)
+    runs.loc[0, ["runtime", "solved"]] = 10_000.5, True
+    fitted = runcast.fit(runs, cores=1)
+    assert fitted.lower_bound.all()
+    assert fitted.expected.median() == pytest.approx(3000, rel=0.2)
+
+
+def test_rounded_seconds_are_not_taken_for_a_shift(random):
+    scales = np.geomspace(0.05, 2, 12)
+    times = (scales[:, None] * random.exponential(size=(12, 100))).round(2)
+    np.testing.assert_allclose(runcast.fit(run_table(times), 64).expected, scales / 64, rtol=0.4)

@@ -147,3 +147,9 @@ def test_published_runs_read_as_their_sources_describe(shared, source, algorithm
 def test_the_other_clock_is_kept_and_cut_off_in_proportion(tmp_path):
     text = "instance,flips,seconds,solved\na,50,1,1\na,400,8,1\n"
     assert read(tmp_path, text, cutoff=100).table.seconds.tolist() == [1, 2]
+
+
+def test_names_that_look_like_numbers_come_back_as_they_were(tmp_path):
+    names = ["007", "1.1", "1.10", "1e3"]
+    write_table(pd.DataFrame({"instance": names}), tmp_path / "t.csv")
+    assert read_table(tmp_path / "t.csv").instance.tolist() == names

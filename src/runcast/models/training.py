@@ -13,10 +13,11 @@ from runcast.models.default import DefaultModel, Link
 from runcast.models.scaling import Scaling
 from runcast.models.stacking import Stacked, stack
 from runcast.rtd.effects import Binned, Posterior, crude_levels, typical_spread
-from runcast.rtd.pooling import Belief, Pool, intercept_belief, spread_over
+from runcast.rtd.pooling import Belief, Pool, Population, intercept_belief, spread_over
 
 INSTANCES_PER_BEND, MOST_BENDS = 80, 4
 DRAWS = 48
+USUAL = 0.9
 TAIL_HAZARD = np.log(2) / 32  # where the median race on 32 cores ends
 
 
@@ -49,7 +50,22 @@ class DefaultLearner:
         link = _link(level)
         inputs = link.inputs(level.held_out, tail.held_out, level.disagreement)
         population = replace(pool, inputs=inputs[some]).fit(population)
-        return DefaultModel(scaling, level.ensemble, tail.ensemble, link, population)
+        # Where a feature is often missing, the effects have already grown to allow for that.
+        is_usual = np.isfinite(data.features[scaling.names].to_numpy(float)).mean(axis=0) > USUAL
+        stakes = is_usual * _stakes(features, level, population, inputs[some])
+        return DefaultModel(scaling, level.ensemble, tail.ensemble, link, population, stakes)
+
+
+def _stakes(
+    features: np.ndarray, level: Stacked, population: Population, inputs: np.ndarray
+) -> np.ndarray:
+    """The variance of the forecasts over that of the effects, shared out by Pratt's measure."""
+    explained = np.abs(
+        level.ensemble.slopes * ((level.held_out - level.held_out.mean()) @ features)
+    )
+    medians = population.shape.log_time_at(np.log(2), population.prior(inputs).draws(DRAWS))
+    ratio = level.held_out.var() / (np.median(medians.var(axis=1)) + 1e-6)
+    return ratio * explained / (explained.sum() + 1e-12)
 
 
 def _link(level: Stacked) -> Link:

@@ -14,14 +14,12 @@ from scipy.linalg import toeplitz
 from scipy.sparse import coo_array
 from scipy.special import digamma, gammaincinv, gammaln, logit
 
-from runcast.rtd.samples import Samples
+from runcast.rtd.samples import GOLDEN, Samples
 from runcast.rtd.shape import LARGEST_LOG_HAZARD, Shape, integrate_slopes
 
 MOST_BINS = 320
 BINS_PER_SPREAD = 5
 MARGIN = 2.5  # of the lattice beyond the runs, in spreads
-FEWEST_TIES = 3
-GOLDEN = (5**0.5 - 1) / 2
 
 
 class Prior(NamedTuple):
@@ -71,16 +69,6 @@ def typical_spread(samples: Samples) -> float:
     return max(float(np.sqrt((variances @ counts + 1) / (np.sum(counts - 1) + 1))), 0.02)
 
 
-def _unrounded(samples: Samples) -> np.ndarray:
-    """Spreads tied times over their tick of the clock, or a flexible shape would fit the ticks."""
-    gaps = np.where(np.diff(samples.owner) == 0, np.diff(samples.times), np.nan)
-    after_ties = gaps[1:][(gaps[:-1] == 0) & (gaps[1:] > 0) & samples.solved[:-2]]
-    if len(after_ties) < FEWEST_TIES:
-        return samples.times
-    offsets = np.where(samples.solved, np.arange(len(samples.times)) * GOLDEN % 1 - 0.5, 0.5)
-    return samples.times + offsets * np.minimum(np.quantile(after_ties, 0.25), samples.times)
-
-
 def _cells(samples: Samples, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The lattice point below each run, and the share of it that goes to the point above.
 
@@ -106,7 +94,8 @@ class Binned:
     @classmethod
     def of(cls, samples: Samples, spread: float, reach: ArrayLike = (), fine: bool = False) -> Self:
         """The lattice covers the runs, and any log times in `reach`."""
-        logs = np.log(_unrounded(samples))
+        samples = samples.unrounded()  # or a flexible shape would fit the ticks of the clock
+        logs = np.log(samples.times)
         covered = np.r_[logs.min(), logs.max(), reach]
         low, high = covered.min() - MARGIN * spread, covered.max() + MARGIN * spread
         size = MOST_BINS if fine else min(int((high - low) / spread * BINS_PER_SPREAD), MOST_BINS)

@@ -12,7 +12,7 @@ from runcast.rtd.distribution import Distribution
 from runcast.rtd.empirical import multiwalk_labels
 from runcast.rtd.families import FAMILIES
 from runcast.rtd.fitting import Fit, choose_family, fit_distribution, fit_families, least_mean
-from runcast.rtd.misfit import measure_misfit, most_cores_shown
+from runcast.rtd.misfit import find_misfits, measure_misfit, most_cores_shown
 from runcast.rtd.pooled import PooledFit
 from runcast.rtd.samples import Samples
 from runcast.rtd.shape import Shape
@@ -35,6 +35,8 @@ def estimate_multiwalks(
     samples: Samples, cores: Sequence[int], candidates: Sequence[str], seed: int
 ) -> pd.DataFrame:
     """A row for each instance (by its number) and core count."""
+    if np.any(samples.times[samples.times >= 1] % 1) or samples.times.max() < 1:
+        samples = samples.unrounded()  # whole steps are exact, and seconds are not
     most = most_cores_shown(samples)
     counts = sorted({1, *cores, min(most, max(cores))})
     families, central, means, horizon = _fit(samples, counts, candidates, seed)
@@ -59,6 +61,11 @@ def estimate_multiwalks(
             "lower_bound": is_bound,
         }
         tables.append(pd.DataFrame(columns))
+    apart = np.flatnonzero(find_misfits(samples, central)) if samples.size > 1 else np.zeros(0, int)
+    tables = [table.drop(index=apart) for table in tables]
+    for instance in apart:
+        alone = samples.take(np.arange(samples.size) == instance)
+        tables.append(estimate_multiwalks(alone, cores, candidates, seed).assign(instance=instance))
     return pd.concat(tables).sort_values("instance", kind="stable", ignore_index=True)
 
 

@@ -7,7 +7,7 @@ their noise, nothing changes.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
 from runcast.rtd.distribution import Distribution
 from runcast.rtd.empirical import multiwalk_labels
@@ -16,6 +16,7 @@ from runcast.rtd.samples import Samples
 Z = ndtri(0.95)
 RUNS_PER_CORE = 3  # with fewer, a label says too little of its own noise
 LEAST_OWN_NOISE = 0.25  # the share of a label's variance that a fit to the same runs escapes
+FALSE_ALARMS, LEAST_NOISE = 0.01, 0.005
 
 
 def most_cores_shown(samples: Samples) -> int:
@@ -35,11 +36,28 @@ class Misfit(NamedTuple):
             return means[0] * np.exp(self.shift + np.array([[0], [-1], [1]]) * reach)
 
 
-def measure_misfit(samples: Samples, fitted: Distribution, means: np.ndarray, cores: int) -> Misfit:
+def _misses(samples: Samples, fitted: Distribution, cores: int) -> tuple[np.ndarray, np.ndarray]:
+    """The log of each label over its fit, and its variance; missing with too few solved runs."""
     actual, horizon, log10_variance = multiwalk_labels(samples, cores)
-    noise = log10_variance * np.log(10) ** 2
     misses = np.log(actual / fitted.mean(cores, np.minimum(horizon, samples.cutoff)))
-    known = np.isfinite(misses + noise) & (samples.solved_runs >= RUNS_PER_CORE)
+    noise = np.where(samples.solved_runs >= RUNS_PER_CORE, log10_variance, np.nan)
+    return misses, noise * np.log(10) ** 2
+
+
+def find_misfits(samples: Samples, fitted: Distribution) -> np.ndarray:
+    """The instances that miss their fit by so much that they are not of a kind with the rest."""
+    found = np.zeros(samples.size, bool)
+    for cores in {1, max(most_cores_shown(samples) // RUNS_PER_CORE, 1)}:
+        misses, noise = _misses(samples, fitted, cores)
+        freedom = np.maximum(np.minimum(samples.solved_runs, samples.runs / cores) / 2 - 1, 0.5)
+        bar = -stdtrit(freedom, FALSE_ALARMS / samples.size)
+        found |= np.abs(misses) > bar * np.sqrt(noise + LEAST_NOISE**2)
+    return found
+
+
+def measure_misfit(samples: Samples, fitted: Distribution, means: np.ndarray, cores: int) -> Misfit:
+    misses, noise = _misses(samples, fitted, cores)
+    known = np.isfinite(misses + noise)
     if not known.any():
         return Misfit(np.zeros(samples.size), np.zeros(samples.size))
     noise = (noise + noise[known].mean()) / 2

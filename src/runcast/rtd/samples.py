@@ -8,6 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+FEWEST_TIES = 3
+GOLDEN = (5**0.5 - 1) / 2  # its multiples fill an interval evenly
+
 
 @dataclass(frozen=True, eq=False)
 class Samples:
@@ -81,9 +84,11 @@ class Samples:
 
     @functools.cached_property
     def cutoff(self) -> float:
-        """The time beyond which no run was let go on; infinite if the longest one was solved."""
-        stopped = self.times[~self.solved & ~self.failed].max(initial=0)
-        return float(stopped if stopped >= self.times[self.solved].max(initial=1e-300) else np.inf)
+        """The longest time, if more runs were stopped at the last limit than outlasted it."""
+        stopped = self.times[~self.solved & ~self.failed & ~self.short]
+        last = stopped.max(initial=0)
+        is_cut = np.sum(stopped > 0.9 * last) > np.sum(self.times[self.solved] > last)
+        return float(self.times[~self.failed].max()) if is_cut else np.inf
 
     @functools.cached_property
     def censored(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -97,6 +102,22 @@ class Samples:
 
     def solved_mean(self, values: np.ndarray) -> np.ndarray:
         return self.total(np.where(self.solved, values, 0)) / np.maximum(self.solved_runs, 1)
+
+    def unrounded(self) -> Self:
+        """With times spread over their tick of the clock, if ties show that there is one."""
+        gaps = np.where(np.diff(self.owner) == 0, np.diff(self.times), np.nan)
+        after_ties = gaps[1:][
+            (gaps[:-1] == 0) & (gaps[1:] > 0) & self.solved[:-2] & self.solved[2:]
+        ]
+        if len(after_ties) < FEWEST_TIES:
+            return self
+        tick, shares = (
+            np.median(after_ties),
+            0.01 + 0.99 * (np.arange(len(self.times)) * GOLDEN % 1),
+        )
+        spread = self.times + (np.where(self.solved, shares, 1) - 0.5) * tick
+        times = np.where(self.times < 0.75 * tick, shares * self.times, spread)
+        return self.of(times, self.solved, self.owner, self.failed, self.short)
 
     def turns(self, random: np.random.RandomState) -> np.ndarray:
         """Each run's place, from 0, in a random order of those of its instance."""

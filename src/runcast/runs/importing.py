@@ -19,7 +19,7 @@ SEED_COLUMNS = ("seed", "repetition", "run")
 ALGORITHM_COLUMNS = ("algorithm", "solver")
 _WORDS_BY_STATUS = {
     "solved": "solved ok success sat unsat satisfiable unsatisfiable true t yes y 1 1.0 wahr vrai",
-    "cutoff": "cutoff timeout time_out censored unsolved false f no n 0 0.0 falsch faux",
+    "cutoff": "cutoff timeout time_out censored unsolved running false f no n 0 0.0 falsch faux",
     "memout": "memout",
     "error": "error crash crashed other not_applicable",
 }
