@@ -158,6 +158,8 @@ class Posterior:
         log_density = np.where(curve < LARGEST_LOG_HAZARD, curve + log_slopes, -1e4)
         joint = self._log_prior() + runs.solved @ _by_time_and_location(log_density)
         joint += events * log_rates - (order + events) * self.log_exposure
+        # The first cell stands for all earlier locations, whose runs would end before any seen.
+        joint[:, 0] = -np.inf
         peak = joint.max(axis=1, keepdims=True)
         weights = np.exp(np.maximum(joint - peak, -60))
         total = weights.sum(axis=1, keepdims=True)
