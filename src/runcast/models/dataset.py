@@ -40,6 +40,7 @@ class Dataset:
 class Forecast(NamedTuple):
     central: Distribution  # one per instance
     draws: Distribution | None = None  # instances x draws, from a model that knows its own error
+    is_widened: np.ndarray | bool = False  # for caution, which is not to move the forecast
 
     @property
     def size(self) -> int:
@@ -56,7 +57,7 @@ class Forecast(NamedTuple):
         means = np.concatenate([self.draws[c].mean(cores, horizon[c, None]) for c in chunks])
         median, lower, upper = np.quantile(means, [0.5, 0.05, 0.95], axis=1, method="hazen")
         # Once half the draws lie at the horizon, their median ignores the chance of a quick finish.
-        is_capped = upper > CAPPED * horizon
+        is_capped = (upper > CAPPED * horizon) & np.logical_not(self.is_widened)
         geometric = np.exp(np.log(means).mean(axis=1)).clip(lower, upper)
         return np.array([np.where(is_capped, geometric, median), lower, upper])
 

@@ -39,14 +39,15 @@ class Link:
 @dataclass(frozen=True, eq=False)
 class DefaultModel:
     scaling: Scaling
-    level: Ensemble  # the log of the median time
+    level: Ensemble  # the log of a middling solved run's time
     spread: Ensemble  # how much further the left tail reaches than is usual at that level
     link: Link
     population: Population
     stakes: Vector  # by feature: the variance that its absence adds, over that of the effects
 
     def forecast(self, features: pd.DataFrame) -> Forecast:
-        return self._forecast(self._prior(features).draws(DRAWS))
+        forecast = self._forecast(self._prior(features).draws(DRAWS))
+        return forecast._replace(is_widened=self.is_outside(features))
 
     def forecast_after(self, features: pd.DataFrame, pilots: Samples) -> Forecast:
         """Once some runs have been made on each instance, finished or not.

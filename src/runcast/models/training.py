@@ -14,6 +14,7 @@ from runcast.models.scaling import Scaling
 from runcast.models.stacking import Stacked, stack
 from runcast.rtd.effects import Binned, Posterior, crude_levels, typical_spread
 from runcast.rtd.pooling import Belief, Pool, Population, intercept_belief, spread_over
+from runcast.rtd.samples import Samples
 
 INSTANCES_PER_BEND, MOST_BENDS = 80, 4
 DRAWS = 48
@@ -44,7 +45,8 @@ class DefaultLearner:
         )
 
         ceiling = np.log(samples.times.max()) + 2 * spread
-        on_level, on_spread = _working_responses(population.posterior(runs, inputs), ceiling)
+        posterior = population.posterior(runs, inputs)
+        on_level, on_spread = _working_responses(posterior, _telling_hazards(samples), ceiling)
         level = stack(features, on_level.expected + on_level.surprise, on_level.weights, groups)
         tail = stack(features, on_spread.surprise, on_spread.weights, groups, with_trees=False)
         link = _link(level)
@@ -95,7 +97,16 @@ class Response:
     weights: np.ndarray
 
 
-def _working_responses(posterior: Posterior, ceiling: float) -> list[Response]:
+def _telling_hazards(samples: Samples) -> tuple[float, float]:
+    """Where to read an instance's level and its left tail: amid the runs that were solved."""
+    solved = np.mean(samples.solved[~samples.short])
+    middle = -np.log1p(-max(solved, 0.01) / 2)
+    return middle, min(TAIL_HAZARD, middle / 4)
+
+
+def _working_responses(
+    posterior: Posterior, hazards: tuple[float, float], ceiling: float
+) -> list[Response]:
     """What each instance's runs say of its level and its spread, as a weighted observation.
 
     A posterior moves only part of the way from the prior to the runs. Undoing that gives one step
@@ -105,8 +116,7 @@ def _working_responses(posterior: Posterior, ceiling: float) -> list[Response]:
     def summaries(draws: list[np.ndarray]) -> np.ndarray:
         shape = posterior.shape
         median, tail = (
-            np.minimum(shape.log_time_at(np.array(hazard), draws), ceiling)
-            for hazard in (np.log(2), TAIL_HAZARD)
+            np.minimum(shape.log_time_at(np.array(hazard), draws), ceiling) for hazard in hazards
         )
         return np.array([median, median - tail])
 

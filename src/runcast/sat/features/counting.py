@@ -55,7 +55,7 @@ def counting_features(formula: Formula) -> dict[str, float]:
     work = np.sum(index.lengths**2) + index.variables**2 // 64
     particles = min(WORK // max(work, 1), MOST_PARTICLES)
     values = [np.nan] * len(NAMES)
-    if index.variables and particles >= FEWEST_PARTICLES:
+    if index.variables and particles >= min(FEWEST_PARTICLES, index.variables):
         course = log_counts(index, particles, probe_seed(formula.digest, "counting"))
         depth, variables = len(course) - 1, index.variables
         stages = np.minimum([variables // 4, variables // 2, variables], depth)
