@@ -1,4 +1,4 @@
-"""Time and memory of the SATzilla and the default features, through the API and the command line."""
+"""Time and memory of the SATzilla and the default features, by API and by command line."""
 
 import tempfile
 from pathlib import Path
