@@ -9,9 +9,9 @@ rule compute_features:
         SOURCE_FEATURES,
     log:
         LOGS + "/compute_features/{instances}/{source}.log",
+    priority: 1
     conda:
         ENV
-    priority: 1
     threads: cores_here
     resources:
         **per_instance(minutes_each=0.1),

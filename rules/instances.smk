@@ -19,9 +19,9 @@ rule list_instances:
         INSTANCES,
     log:
         LOGS + "/list_instances/{instances}.log",
+    priority: 1  # or it waits for all cores to fall idle behind the workers of another scenario
     conda:
         ENV
-    priority: 1  # or it waits for all cores to fall idle behind the workers of another scenario
     threads: cores_here
     resources:
         **per_instance(minutes_each=0.1),
