@@ -89,7 +89,7 @@ def test_fit_keeps_a_family_that_holds(random):
 
 def test_a_wrong_family_is_overruled_by_ample_runs(random):
     runs = run_table(two_humps(random, (1, 3000), lucky=0.3))
-    row = runcast.fit(runs, cores=32, families="exponential").iloc[0]
+    row = runcast.fit(runs, cores=32, families=["exponential", "weibull"]).iloc[0]
     truth = two_humps(random, (100_000, 32), lucky=0.3).min(axis=1).mean()
     assert row.lower < truth < row.upper < 2 * row.lower
 

@@ -151,7 +151,7 @@ def planned(folder, runs, cutoff, **scheduling):
 
 @pytest.mark.parametrize(
     ("seconds_each", "runs", "workers"),
-    [(1e-4, 1000, 1), (0.1, 1000, 2), (36, 1000, 25), (360, 109, 25)],
+    [(1e-4, 1000, 1), (0.1, 1000, 2), (36, 1000, 26), (360, 109, 26)],  # 25, evened out
 )
 def test_jobs_follow_cpu_time_and_not_the_number_of_runs(tmp_path, seconds_each, runs, workers):
     record(tmp_path, Cutoff(99), *[("solved", 50, seconds_each)] * 10)

@@ -12,7 +12,7 @@ from runcast.rtd.distribution import Distribution
 from runcast.rtd.empirical import multiwalk_labels
 from runcast.rtd.families import FAMILIES
 from runcast.rtd.fitting import Fit, choose_family, fit_distribution, fit_families, least_mean
-from runcast.rtd.misfit import find_misfits, measure_misfit, most_cores_shown
+from runcast.rtd.misfit import Misfit, find_misfits, measure_misfit, most_cores_shown
 from runcast.rtd.pooled import PooledFit
 from runcast.rtd.samples import Samples
 from runcast.rtd.shape import Shape
@@ -40,9 +40,10 @@ def estimate_multiwalks(
     most = most_cores_shown(samples)
     counts = sorted({1, *cores, min(most, max(cores))})
     families, central, means, horizon = _fit(samples, counts, candidates, seed)
-    corrected = []
+    is_open = len(candidates) > 1  # whoever names one family gets it as it is
+    corrected, misfit = [], Misfit.none(samples.size)
     for n, own in zip(counts, means, strict=True):
-        if n <= most:  # beyond that, the last misfit that could be seen is carried on
+        if is_open and n <= most:  # beyond that, the last misfit that could be seen is carried on
             misfit = measure_misfit(samples, central, own, n)
         corrected.append(misfit.corrected(own))
     by_cores = dict(zip(counts, np.minimum.accumulate(corrected), strict=True))
@@ -61,7 +62,7 @@ def estimate_multiwalks(
             "lower_bound": is_bound,
         }
         tables.append(pd.DataFrame(columns))
-    apart = np.flatnonzero(find_misfits(samples, central)) if samples.size > 1 else np.zeros(0, int)
+    apart = np.flatnonzero(is_open and samples.size > 1 and find_misfits(samples, central))
     tables = [table.drop(index=apart) for table in tables]
     for instance in apart:
         alone = samples.take(np.arange(samples.size) == instance)

@@ -29,6 +29,10 @@ class Misfit(NamedTuple):
     shift: np.ndarray
     variance: np.ndarray
 
+    @classmethod
+    def none(cls, instances: int) -> "Misfit":
+        return cls(np.zeros(instances), np.zeros(instances))
+
     def corrected(self, means: np.ndarray) -> np.ndarray:
         """`means` has rows for the estimate and the two ends of its interval."""
         reach = np.hypot(np.log(means / means[0]), Z * np.sqrt(self.variance))
@@ -59,7 +63,7 @@ def measure_misfit(samples: Samples, fitted: Distribution, means: np.ndarray, co
     misses, noise = _misses(samples, fitted, cores)
     known = np.isfinite(misses + noise)
     if not known.any():
-        return Misfit(np.zeros(samples.size), np.zeros(samples.size))
+        return Misfit.none(samples.size)
     noise = (noise + noise[known].mean()) / 2
     misses += noise / 2  # the logarithm of an unbiased label runs low
     shared = (np.log(means[2] / means[1]) / (2 * Z)) ** 2
