@@ -8,7 +8,7 @@ from project import MOCK, RUNS
 from runcast.workflow.location import PACKAGE, WORKFLOW
 
 pytestmark = pytest.mark.workflow
-MODELS = {"fit_distributions", "cross_validate", "diagnose_model", "train_model", "write_report"}
+MODELS = {"fit_distributions", "cross_validate", "diagnose_model", "write_report"}
 
 
 def test_growth_runs_only_what_is_new(project):
@@ -75,7 +75,7 @@ def test_what_is_no_part_of_a_run_costs_none(project, tmp_path):
 
     append(package / "models/metrics.py", "EDITED = 1\n")
     assert project.runs_made() == 0
-    assert project.jobs_run() == {"cross_validate", "write_report"}
+    assert project.jobs_run() == {"cross_validate", "diagnose_model", "write_report"}
 
     project.scenario |= {"cores": [1, 3], "families": ["weibull"], "models": ["default"]}
     assert project.runs_made() == 0
@@ -104,9 +104,9 @@ def test_a_module_that_comes_to_mean_another_build_is_run_again(project):
         write_script(project.folder / version / "tool", f"{MOCK} # {version}")
     project.environment["BASH_FUNC_module%%"] = '() { PATH="$PWD/$(cat "$2"):$PATH"; }'
     command = "tool {instance} {seed} {cutoff_steps}"
-    project.config["solvers"]["mock"] |= {"command": command, "modules": ["default"]}
+    project.config["solvers"]["mock"] |= {"command": command, "modules": ["latest"]}
     for version in ("1", "2"):
-        (project.folder / "default").write_text(version)
+        (project.folder / "latest").write_text(version)
         assert project.runs_made(RUNS) == 18
 
 
@@ -114,7 +114,7 @@ def test_short_runs_take_the_next_seeds_and_can_later_become_full_ones(project):
     project.scenario["short_runs"] = {"runs": 10, "cutoff": {"steps": 30}}
     assert project.runs_made() == 48
     runs = project.table()
-    assert runs.short.tolist() == ([False] * 6 + [True] * 10) * 3
+    assert runs.short.equals(runs.groupby("instance").cumcount() >= 6)
     assert runs.steps.equals(
         (1 + runs.seed % 100).clip(upper=runs.short.map({False: 70, True: 30}))
     )

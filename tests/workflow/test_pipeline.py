@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import write_script
+from helpers import random_formula, write_script
 from project import MOCK, RUNS
 
+from runcast.sat.dimacs import format_dimacs
 from runcast.workflow.location import WORKFLOW
 
 LEADING_COLUMNS = {
@@ -174,8 +175,9 @@ def test_the_documented_recipes_work_on_satlibs_layout(project, program):
     names = ["minisat", "picosat", "cadical"]
     for name in names:
         program(name)
-    for path in project.folder.glob("data/*"):
-        path.write_text(path.read_text() + "%\n0\n")
+    for seed, path in enumerate(project.folder.glob("data/*")):
+        # Hard enough for CaDiCaL to make a random choice.
+        path.write_bytes(format_dimacs(random_formula(seed, variables=150, ratio=4.1)) + b"%\n0\n")
     project.config["solvers"] = documented_recipes()
     project.config["scenarios"] = {
         name: project.scenario | {"solver": name, "cutoff": {"seconds": 9}} for name in names
