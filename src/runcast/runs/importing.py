@@ -1,6 +1,6 @@
 """Runs that were made elsewhere: a table, or an ASlib scenario."""
 
-import contextlib
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -95,13 +95,12 @@ def as_own_table(runs: Runs) -> pd.DataFrame:
 
 def _other_clock(table: UserTable, name: str, measure: str) -> pd.Series | float:
     """It only lets forecasts be given in both units, so a fault in it stops nothing."""
-    with contextlib.suppress(RuncastError):
-        if (column := table.find(*STEP_UNITS if name == "steps" else (name,))) not in (
-            None,
-            measure,
-        ):
-            return table.numbers(str(column))
-    return np.nan
+    try:
+        column = table.find(*STEP_UNITS if name == "steps" else (name,))
+        return np.nan if column in (None, measure) else table.numbers(str(column))
+    except RuncastError as error:
+        print(f"{error}. Forecasts will not be given in {name}.", file=sys.stderr)
+        return np.nan
 
 
 def _named(given: str | None, usual: tuple[str, ...]) -> tuple[str, ...]:
