@@ -1,11 +1,14 @@
 """`runcast fit` on real runs: its error from 100 of them, its intervals, and censoring."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import scenarios
 from common import SHARED, seed_option, show
 
+from runcast.models.dataset import Dataset
+from runcast.models.training import DefaultLearner
 from runcast.rtd.empirical import multiwalk_labels
 from runcast.rtd.estimates import CANDIDATES, estimate_multiwalks
 from runcast.rtd.samples import Samples
@@ -20,7 +23,7 @@ TABLES = {
     "probSAT, 7-SAT": "sls-small/7uf20-1760.probsat.csv.xz",
     "probSAT, 20 variables": "sls-small/uf20-81R.probsat.csv.xz",
 }
-UNCENSORED = ("MapleCOMSPS, factoring", "probSAT, 20 variables")
+UNCENSORED = ["uf250-probsat", "sw100-g2wsat", "uf20-81R-probsat"]
 
 
 def samples_of(source: str, algorithm: str | None = None) -> Samples:
@@ -55,18 +58,36 @@ def many_cores(name: str, seed: int) -> dict[str, object]:
     }
 
 
-def censored(name: str, seed: int) -> Iterator[dict[str, object]]:
-    samples = samples_of(TABLES[name])
-    truth = multiwalk_labels(samples, 1).mean
-    cutoffs = {
-        "one for all": np.quantile(samples.times, 0.6),
-        "one for each": np.array([np.quantile(t, 0.6) for t, _ in samples])[samples.owner],
+def censored(name: str, data: Dataset, seed: int) -> dict[str, object]:
+    """One cutoff censors 40% of runs that had all finished.
+
+    `fit` is set against their mean, and `default` against itself when trained on them uncensored.
+    """
+    samples = data.samples
+    truth, cutoff = multiwalk_labels(samples, 1).mean, np.quantile(samples.times, 0.6)
+    cut = Samples.of(np.minimum(samples.times, cutoff), samples.times <= cutoff, samples.owner)
+    found = estimate_multiwalks(cut, [1], CANDIDATES, seed)
+    everything = np.ones(samples.size, bool)
+    whole, short_of = (
+        DefaultLearner(replace(data, samples=runs))
+        .train(everything)
+        .forecast(data.features)
+        .summarise(1, np.full(samples.size, np.inf))[0]
+        for runs in (samples, cut)
+    )
+    biases = {
+        "fit": (found.expected / truth).median() - 1,
+        "default": np.median(short_of / whole) - 1,
     }
-    for kind, cutoff in cutoffs.items():
-        cut = Samples.of(np.minimum(samples.times, cutoff), samples.times <= cutoff, samples.owner)
-        found = estimate_multiwalks(cut, [1], CANDIDATES, seed)
-        bias = (found.expected / truth).median() - 1
-        yield {"data": name, "cutoff": kind, "family": found.family.mode()[0], "median bias": bias}
+    return {"data": name, "family": found.family.mode()[0]} | biases
+
+
+def uncensored() -> dict[str, Dataset]:
+    scenarios.prepare(UNCENSORED)
+    factoring = samples_of(TABLES["MapleCOMSPS, factoring"])
+    numbers = np.arange(factoring.size)
+    featureless = {"factoring, 35 bits": Dataset(pd.DataFrame(index=numbers), factoring, numbers)}
+    return {name: scenarios.load(name).default_data for name in UNCENSORED} | featureless
 
 
 def stalling(algorithm: str, seed: int) -> dict[str, object]:
@@ -79,12 +100,12 @@ def stalling(algorithm: str, seed: int) -> dict[str, object]:
         found = estimate_multiwalks(seen, [4], candidates, seed)
         errors = np.log10(found.expected.clip(upper=samples.cutoff) / actual)
         row[f"RMSE, {label}"] = np.sqrt(np.nanmean(errors**2))
-        row[f"bounds, {label}"] = found.lower_bound.mean()
+        row[f"marked as bounds, {label}"] = found.lower_bound.mean()
     return row
 
 
 if __name__ == "__main__":
     seed = seed_option(__doc__)
     show(f"Median error at {CORES} cores", [many_cores(name, seed) for name in TABLES])
-    show("40% of runs censored", [row for name in UNCENSORED for row in censored(name, seed)])
+    show("Median bias of the mean", [censored(*item, seed) for item in uncensored().items()])
     show("TSP-ECJ2018", [stalling(name, seed) for name in ("eax", "lkh.restart")])

@@ -22,6 +22,7 @@ CANDIDATES = (*FAMILIES, Shape.name)
 TRIAL_CORES = (1, 4, 16)
 FEWEST_TO_POOL = 5
 AMPLE_RUNS = 50
+MUCH_CENSORING = 0.1
 
 
 class Fitted(NamedTuple):
@@ -40,7 +41,8 @@ def estimate_multiwalks(
     most = most_cores_shown(samples)
     counts = sorted({1, *cores, min(most, max(cores))})
     families, central, means, horizon = _fit(samples, counts, candidates, seed)
-    is_open = len(candidates) > 1  # whoever names one family gets it as it is
+    # Whoever names one family gets it as it is. Where runs stall, a label mostly counts the stalls.
+    is_open = len(candidates) > 1 and np.isinf(horizon)
     corrected, misfit = [], Misfit.none(samples.size)
     for n, own in zip(counts, means, strict=True):
         if is_open and n <= most:  # beyond that, the last misfit that could be seen is carried on
@@ -104,9 +106,12 @@ def _pooled_if_better(samples: Samples, family: str | None, seed: int) -> Pooled
     pooled = PooledFit.of(samples)
     if np.isfinite(pooled.horizon):  # which no family can express
         return pooled
-    a_family_will_do = pooled.pool.smoothness.is_rigid and np.median(samples.runs) >= AMPLE_RUNS
-    if judges.sum() < FEWEST_TO_POOL or a_family_will_do:
+    is_rigid = pooled.pool.smoothness.is_rigid
+    if judges.sum() < FEWEST_TO_POOL or (is_rigid and np.median(samples.runs) >= AMPLE_RUNS):
         return None
+    # No trial can look beyond the cutoff, and there only the easy instances can show the shape.
+    if not is_rigid and np.mean(~samples.solved[~samples.short & ~samples.failed]) > MUCH_CENSORING:
+        return pooled
     runs = samples.take(judges)
     is_even = runs.turns(stream("halves", seed)) % 2 == 0
     halves, gains = [runs.keep(side)[0] for side in (is_even, ~is_even)], np.zeros(runs.size)

@@ -14,7 +14,7 @@ from runcast.rtd.empirical import multiwalk_labels
 from runcast.rtd.samples import Samples
 
 Z = ndtri(0.95)
-RUNS_PER_CORE = 3  # with fewer, a label says too little of its own noise
+FEWEST_SOLVED, RUNS_PER_CORE = 12, 3  # with fewer, a label says too little of its own noise
 LEAST_OWN_NOISE = 0.25  # the share of a label's variance that a fit to the same runs escapes
 FALSE_ALARMS, LEAST_NOISE = 0.01, 0.005
 
@@ -44,7 +44,7 @@ def _misses(samples: Samples, fitted: Distribution, cores: int) -> tuple[np.ndar
     """The log of each label over its fit, and its variance; missing with too few solved runs."""
     actual, horizon, log10_variance = multiwalk_labels(samples, cores)
     misses = np.log(actual / fitted.mean(cores, np.minimum(horizon, samples.cutoff)))
-    noise = np.where(samples.solved_runs >= RUNS_PER_CORE, log10_variance, np.nan)
+    noise = np.where(samples.solved_runs >= FEWEST_SOLVED, log10_variance, np.nan)
     return misses, noise * np.log(10) ** 2
 
 
