@@ -22,6 +22,7 @@ defaults:
   runs: 200              # per instance; raising it makes only the new runs
   cutoff: {steps: 1e6}   # and/or CPU seconds; raising it repeats only the censored runs
   cores: [1, 10, 20, 30, 40]
+  # short_runs: {runs: 400, cutoff: {steps: 1e4}}  # cheap, and all that many cores depend on
 
 scenarios:
   sat3-probsat:

@@ -15,6 +15,7 @@ from scenarios import FOLDER, config, load, prepare
 from runcast.files import digest_bytes
 from runcast.models.crossvalidation import Judge, Split, fold_splits
 from runcast.models.dataset import Dataset, Learner
+from runcast.models.extrapolation import score_extrapolation
 from runcast.models.metrics import score_predictions
 from runcast.models.training import DefaultLearner
 from runcast.tables import read_table, write_table
@@ -55,7 +56,8 @@ def measure(name: str, peers: list[str]) -> pd.DataFrame:
     )
     parts = [scores(judge, tables.learners(SETTINGS), splits)]
     if name in SMALL:
-        blind = {"no search": DefaultLearner(tables.default_data.without(["probes", "counting"]))}
+        dropped = {"no probes": ["probes"], "nor counting": ["probes", "counting"]}
+        blind = {k: DefaultLearner(tables.default_data.without(v)) for k, v in dropped.items()}
         parts.append(scores(judge, blind, splits))
     parts += [peer_scores(peer, tables.default_data, judge, splits) for peer in peers]
     table = pd.concat(parts).assign(scenario=name)
@@ -71,6 +73,12 @@ def feature_cost(name: str) -> dict[str, object]:
     seconds = groups.query("group != 'satzilla'").groupby("group").group_seconds.first().sum()
     median = np.median(runs.seconds[~runs.short].astype(float))
     return {"scenario": name, "features": seconds, "median run": median, "share": seconds / median}
+
+
+def extrapolation() -> pd.DataFrame:
+    tables = load("factoring")
+    table = score_extrapolation(tables.data, tables.learners(SETTINGS), [1], SEED, "bits", 0.5)
+    return table[["model", "trained_up_to", "tested_up_to", "rmse", "cc", "coverage"]]
 
 
 def main() -> None:
@@ -90,6 +98,8 @@ def main() -> None:
     show("Held-out log-likelihood", by_model("log_likelihood", table.query("cores == 1")))
     costs = pd.DataFrame(map(feature_cost, options.scenarios))
     show("Seconds of the default features", costs.query("features > 0").dropna())
+    if "factoring" in options.scenarios:
+        show("Factoring, trained on few bits and tested on many", extrapolation())
     own = table.query("model == 'default'").dropna(subset="coverage")
     for score in ("coverage", "coverage_raw"):
         show(score, own.pivot_table(score, "scenario", "cores", sort=False).round(2).reset_index())
