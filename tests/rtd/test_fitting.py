@@ -87,7 +87,7 @@ def test_the_shift_is_not_overstated(random):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_the_true_family_is_chosen(name, random):
     samples = draw(TRUTHS[name], 30, 200, 0.1, random)
-    assert choose_family(fit_families(samples), FAMILIES, samples, np.ones(30, bool)) == name
+    assert choose_family(fit_families(samples), FAMILIES, samples) == name
 
 
 def test_ks_distance_agrees_with_scipy(random):

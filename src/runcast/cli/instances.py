@@ -81,7 +81,7 @@ def features(
     if solver not in (None, *SOLVERS):
         raise RuncastError(unknown("built-in solver", str(solver), SOLVERS))
     settings = {"builtin": solver, "parameters": {}} if solver else {}
-    wanted = [Group.for_solver(name, settings) for name in dict.fromkeys(chosen)]
+    wanted = [Group.for_solver(name, settings) for name in chosen]
     table = features_of_files(name_files(files), wanted, jobs)
     if resolve(output) == Format.table:  # far too many columns for a terminal
         emit(table.T.rename_axis(index="feature", columns=None).reset_index(), output)

@@ -69,7 +69,7 @@ class DefaultModel:
         return (self.scaling.excess(features) > 0) | (self._lacking(features) > TELLING_STAKE)
 
     def _lacking(self, features: pd.DataFrame) -> np.ndarray:
-        return ~np.isfinite(features[self.scaling.names].to_numpy(float)) @ self.stakes
+        return self.scaling.missing(features) @ self.stakes
 
     def _forecast(self, draws: list[np.ndarray]) -> Forecast:
         central, shape = [np.median(values, axis=1) for values in draws], self.population.shape

@@ -56,6 +56,9 @@ class Scaling:
     def inputs(self, features: pd.DataFrame) -> np.ndarray:
         return self._deviations(features).clip(-LIMIT, LIMIT)
 
+    def missing(self, features: pd.DataFrame) -> np.ndarray:
+        return ~np.isfinite(features[self.names].to_numpy(float))
+
     def excess(self, features: pd.DataFrame) -> np.ndarray:
         """The most deviations by which any feature of each instance leaves the training range."""
         deviations = self._deviations(features)

@@ -53,7 +53,7 @@ class DefaultLearner:
         inputs = link.inputs(level.held_out, tail.held_out, level.disagreement)
         population = replace(pool, inputs=inputs[some]).fit(population)
         # Where a feature is often missing, the effects have already grown to allow for that.
-        is_usual = np.isfinite(data.features[scaling.names].to_numpy(float)).mean(axis=0) > USUAL
+        is_usual = (~scaling.missing(data.features)).mean(axis=0) > USUAL
         stakes = is_usual * _stakes(features, level, population, inputs[some])
         return DefaultModel(scaling, level.ensemble, tail.ensemble, link, population, stakes)
 

@@ -31,9 +31,6 @@ class Prior(NamedTuple):
     log_order: np.ndarray  # of the gamma, whose relative variance is 1 / order
     coupling: np.ndarray  # the change of log_rate with the location
 
-    def take(self, instances: np.ndarray | slice) -> "Prior":
-        return Prior(*(values[instances] for values in self))
-
     def draws(self, count: int) -> list[np.ndarray]:
         """Instances x draws of each parameter, spread evenly so that few give steady quantiles."""
         first, second = _even_shares(count)

@@ -75,7 +75,7 @@ def estimate_multiwalks(
 def _fit(samples: Samples, cores: list[int], candidates: Sequence[str], seed: int) -> Fitted:
     families = [name for name in candidates if name in FAMILIES]
     fits = fit_families(samples, families)
-    family = choose_family(fits, families, samples, samples.solved_runs > 0) if families else None
+    family = choose_family(fits, families, samples) if families else None
     if Shape.name in candidates and (pooled := _pooled_if_better(samples, family, seed)):
         horizon, draws = pooled.horizon, pooled.draws(stream("shapes", seed))
         each = [np.hstack([drawn.mean(n, horizon) for drawn in draws]) for n in cores]

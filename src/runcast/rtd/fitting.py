@@ -61,16 +61,14 @@ def fit_families(samples: Samples, names: Iterable[str] = FAMILIES) -> dict[str,
     return fits
 
 
-def choose_family(
-    fits: Mapping[str, Fit], names: Iterable[str], samples: Samples, among: np.ndarray
-) -> str:
-    """The candidate of best total tail score on the instances that the mask `among` selects."""
+def choose_family(fits: Mapping[str, Fit], names: Iterable[str], samples: Samples) -> str:
+    """The candidate of best total tail score."""
     candidates = list(names)
     # A family with nearly as many parameters as solved runs fits anything.
-    judges = among & (samples.solved_runs >= 5)
+    judges = samples.solved_runs >= 5
     if not judges.any():
         simplest = min(candidates, key=lambda name: len(FAMILIES[name].parameter_names))
-        return simplest if fits[simplest].fitted[among].any() else "exponential"
+        return simplest if fits[simplest].fitted.any() else "exponential"
     # As in BIC, a further parameter has to earn its place once for the scenario as a whole.
     price = np.log(samples.solved_runs[judges].sum()) / 2
     return max(
@@ -94,7 +92,7 @@ def ks_distances(distribution: Distribution, samples: Samples) -> np.ndarray:
 def fit_table(names: pd.Index, samples: Samples, families: Sequence[str]) -> pd.DataFrame:
     """A row for each instance and family; empty where too few runs were solved for a fit."""
     fits = fit_families(samples, families)
-    chosen = choose_family(fits, families, samples, np.ones(samples.size, bool))
+    chosen = choose_family(fits, families, samples)
     tables = []
     for family in dict.fromkeys([*families, chosen]):
         fit = fits[family]
