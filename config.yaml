@@ -7,9 +7,10 @@ instances:
   sat3: {generator: random_ksat, k: 3, variables: 150, ratio: 4.2, count: 60}
   sat5: {generator: random_ksat, k: 5, variables: 50, ratio: 20, count: 60}
   small-world: {generator: small_world, vertices: 100, p: 0.0625, count: 40}
+  # tours: {generator: portgen, cities: [500, 1200], count: 60}  # for lkh; see docs/tsp.md
   # mine: {files: "data/**/*.cnf"}
 
-# probsat, sparrow, g2wsat, walksat, saps and gsat need no entry.
+# probsat, sparrow, g2wsat, walksat, saps, gsat and lkh need no entry.
 solvers:
   # greedy: {builtin: probsat, cb: 2.3}
   # minisat:

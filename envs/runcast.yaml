@@ -16,4 +16,5 @@ dependencies:
   - scipy>=1.15
   - pip
   - pip:
+      - osmium>=4.0
       - python-sat>=1.8.dev13

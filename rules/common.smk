@@ -91,7 +91,7 @@ ANALYSIS = {
 def solver_environment(solver):
     """An external solver gets its own environment or none, so runcast's cannot shadow its tools."""
     known = outline.solvers[solver]
-    return known["conda"] if known["external"] else ENV
+    return ENV if known["in_our_env"] else known["conda"]
 
 
 def launcher(solver, script):
@@ -100,7 +100,7 @@ def launcher(solver, script):
     That environment need not hold Python, which rules out Snakemake's `script:`.
     """
     known = outline.solvers[solver]
-    python = "python" if USES_CONDA and not known["external"] else sys.executable
+    python = "python" if USES_CONDA and known["in_our_env"] else sys.executable
     scripts = WORKFLOW / "scripts"
     command = shlex.join(map(str, [python, scripts / "launch.py", PACKAGE.parent, script]))
     if known["load"]:

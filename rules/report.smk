@@ -16,6 +16,8 @@ rule write_report:
                 "extrapolation",
             ],
         ),
+        expand("results/{scenario}/targets.csv", scenario=SOLVING),
+        expand(INSTANCES, instances=outline.instance_sets),
         settings=settings("write_report", "all"),
     output:
         "results/report.html",

@@ -1,5 +1,6 @@
 # Solving goes in rounds: plan what the store lacks, let time-boxed workers make it, plan again.
 # The plan that finds nothing missing holds the scenario's tables. Runs themselves are never outputs.
+# Peers, whose runs may move each other's targets, go in step and end together.
 
 IDENTITY = WORK + "/solvers/{solver}.json"
 PLAN = WORK + "/runs/{scenario}/{round}/plan"
@@ -21,18 +22,24 @@ def before_round(wildcards):
     needs = {"instances": INSTANCES.format(**scenario)}
     if outline.solvers[scenario["solver"]]["external"]:
         needs["identity"] = IDENTITY.format(**scenario)
-    if round == 0:
+    needs["trusted"] = expand(IDENTITY, solver=scenario["trusted"])
+    if len(scenario["peers"]) > 1:
+        needs["leaders"] = expand(PLAN, scenario=scenario["after"], round=round)
+    elif round == 0:
         needs["turn"] = [ancient(f"results/{other}/runs.csv") for other in scenario["after"]]
-    else:
-        workers = workers_of(name, round - 1)
+    if round > 0:
         needs["previous"] = PLAN.format(scenario=name, round=round - 1)
-        needs["receipts"] = expand(RECEIPT, scenario=name, round=round - 1, worker=workers)
+        needs["receipts"] = [
+            RECEIPT.format(scenario=peer, round=round - 1, worker=worker)
+            for peer in scenario["peers"]
+            for worker in workers_of(peer, round - 1)
+        ]
     return needs
 
 
 def final_plan(wildcards):
     round = 0
-    while workers_of(wildcards.scenario, round):
+    while any(workers_of(peer, round) for peer in SOLVING[wildcards.scenario]["peers"]):
         round += 1
     return str(plan_of(wildcards.scenario, round))
 
@@ -103,7 +110,7 @@ rule collect_runs:
     input:
         final_plan,
     output:
-        **scenario_files("runs.csv", "failures.csv", "traces.csv"),
+        **scenario_files("runs.csv", "failures.csv", "traces.csv", "targets.csv"),
     log:
         LOGS + "/collect_runs/{scenario}.log",
     wildcard_constraints:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from runcast.files import read_json
 from runcast.runs.request import Request
-from runcast.runs.rounds import write_round
+from runcast.runs.rounds import Neighbours, write_round
 from runcast.runs.scheduling import Scheduling
 from runcast.tables import read_table
 from runcast.workflow.job import job
@@ -17,9 +17,14 @@ with job(snakemake.input.settings, snakemake.log[0]) as settings:
             shutil.rmtree(other)
     identity = settings["identity"] or read_json(Path(snakemake.input.identity))["identity"]
     previous = snakemake.input.get("previous")
+    neighbours = Neighbours(
+        previous and Path(previous),
+        leaders=list(map(Path, snakemake.input.get("leaders", []))),
+        peers=[read_json(Path(path))["identity"] for path in snakemake.input.trusted],
+    )
     write_round(
         folder,
-        previous and Path(previous),
+        neighbours,
         Request(**settings["request"]),
         identity,
         read_table(Path(snakemake.input.instances)),

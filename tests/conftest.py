@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import shutil
 import signal
@@ -26,6 +27,11 @@ def shared():
     if not folder.is_dir():
         skip_or_fail(f"the reference data is not at {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def elkai():
+    return importlib.util.find_spec("elkai") or skip_or_fail("the extra [lkh] is not installed")
 
 
 @pytest.fixture

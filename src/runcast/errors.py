@@ -11,8 +11,9 @@ class RuncastError(ValueError):
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is not known, and offer the nearest known name or else all of them."""
     choices = sorted(known)
-    if nearest := difflib.get_close_matches(name.lower(), choices, n=1):
-        return f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?"
+    spelt = {choice.lower(): choice for choice in choices}
+    if nearest := difflib.get_close_matches(name.lower(), spelt, n=1):
+        return f"unknown {kind} {name!r}; did you mean {spelt[nearest[0]]!r}?"
     return f"unknown {kind} {name!r}; known: {', '.join(choices) or 'none'}"
 
 

@@ -11,6 +11,9 @@ class Entry(NamedTuple):
     problem: str = OTHER
     # A feature group that has one is given the scenario's solver, or this if that is not built in.
     stand_in: str | None = None
+    optimises: bool = False  # a solver whose runs end at a target quality
+    is_extra: bool = False  # a solver that needs a package which runcast's conda environment lacks
+    spare_mb: int = 0  # that a solver may need beyond what the size of an instance suggests
 
     @property
     def module(self) -> str:
@@ -38,12 +41,21 @@ PROBLEMS = {
         ("sizes", "messages", "decimation", "counting", "probes"),
         "satzilla",
     ),
+    "tsp": ProblemEntry(
+        Entry("runcast.tsp.format:TspFormat"),
+        (".tsp", ".osm.pbf", ".osm", ".pbf"),
+        ("geometry", "bounds", "tours"),
+        "hutter",
+    ),
     OTHER: ProblemEntry(Entry("runcast.instances.format:Format")),
 }
 
 GENERATORS = {
     "random_ksat": Entry("runcast.sat.generators:RandomKsat", "sat"),
     "small_world": Entry("runcast.sat.generators:SmallWorld", "sat"),
+    "portgen": Entry("runcast.tsp.generators:Portgen", "tsp"),
+    "portcgen": Entry("runcast.tsp.generators:Portcgen", "tsp"),
+    "osm": Entry("runcast.tsp.maps:MapWindows", "tsp"),
 }
 
 SOLVERS = {
@@ -53,6 +65,7 @@ SOLVERS = {
     "walksat": Entry("runcast.sat.solvers.walksat:WalkSat", "sat"),
     "saps": Entry("runcast.sat.solvers.saps:Saps", "sat"),
     "gsat": Entry("runcast.sat.solvers.gsat:Gsat", "sat"),
+    "lkh": Entry("runcast.tsp.lkh:Lkh", "tsp", optimises=True, is_extra=True, spare_mb=1000),
 }
 
 FEATURE_GROUPS = {
@@ -62,6 +75,10 @@ FEATURE_GROUPS = {
     "decimation": Entry("runcast.sat.features.decimation:decimation_features", "sat"),
     "counting": Entry("runcast.sat.features.counting:counting_features", "sat"),
     "probes": Entry("runcast.sat.features.probes:probe_features", "sat", stand_in="probsat"),
+    "hutter": Entry("runcast.tsp.features.hutter:hutter_features", "tsp"),
+    "geometry": Entry("runcast.tsp.features.geometry:geometry_features", "tsp"),
+    "bounds": Entry("runcast.tsp.features.bounds:bound_features", "tsp"),
+    "tours": Entry("runcast.tsp.features.tours:tour_features", "tsp"),
 }
 
 # For the paper's protocol. The one named "paper" is its own choice.

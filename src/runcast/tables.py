@@ -14,6 +14,7 @@ TEXT_COLUMNS = (
     "model",
     "digest",
     "bytes_digest",
+    "credit",
     "path",
     "host",
     "output",

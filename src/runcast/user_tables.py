@@ -5,7 +5,7 @@ import io
 import itertools
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -112,11 +112,22 @@ class UserTable:
         return readings[0].reindex(texts.index)
 
 
-def read_user_table(path: Path, key_names: Collection[str]) -> UserTable:
-    """The header is the first line with several columns, of which one has one of the key names."""
+def read_user_table(
+    path: Path, key_names: Collection[str], unnamed: Sequence[str] = ()
+) -> UserTable:
+    """The header is the first line with several columns, of which one has one of the key names.
+
+    `unnamed` are the columns of a table that begins with just so many numbers instead.
+    """
     if PARQUET_SUFFIXES & {suffix.lower() for suffix in path.suffixes[-2:]}:
         return UserTable.from_frame(_read_parquet(path), str(path), first_line=1)
     text = read_text(path)
+    for separator in SEPARATORS if unnamed else "":
+        gap, cell = re.escape(separator), r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?"
+        cell = cell.replace(",", "") if separator == "," else cell
+        row = f" *{gap} *".join([cell] * len(unnamed))
+        if re.match(rf"{row}[ \t]*(?![^\r\n])", text[:1000].lstrip()):
+            return parse_rows(path, text, 0, separator, list(unnamed))
     return parse_rows(path, text, *_find_header(path, text, key_names))
 
 

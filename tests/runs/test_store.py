@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from runcast.errors import RuncastError
 from runcast.runs import store
-from runcast.runs.merge import merge_runs
+from runcast.runs.merge import merge_parts
 from runcast.runs.outcome import Cutoff, Outcome
 from runcast.runs.plan import missing_runs, plan_round, seconds_left
 from runcast.runs.request import Request
@@ -34,6 +34,10 @@ def record(folder, cutoff, *outcomes):
 def request(folder, cutoff, runs=1, **changes):
     common = {"scenario": "s", "problem": "sat", "solver": IDENTITY, "seed": 1, "measure": "steps"}
     return Request(store=folder, runs=runs, limits=finite_limits(cutoff), **common | changes)
+
+
+def merge_runs(wanted, identity, manifest):
+    return merge_parts(wanted, identity, manifest)["full"]
 
 
 def read(folder, cutoff, runs=1):

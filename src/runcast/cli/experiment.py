@@ -61,6 +61,7 @@ def check(
     options += ["--quiet", "all", *context.args]
     if subprocess.run(_snakemake(options), stdout=sys.stderr, check=False).returncode:
         raise typer.Exit(1)
+    experiment = load_experiment([config])  # the size of a set may be known only now
     trials, faults = read_trials(experiment)
     print_table(trials.drop(columns="output"), sys.stderr)
     print(file=sys.stderr)

@@ -1,6 +1,7 @@
 """Commands on instance files."""
 
 import math
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -21,40 +22,52 @@ from runcast.cli.output import (
 from runcast.errors import RuncastError, unknown
 from runcast.registry import FEATURE_GROUPS, PROBLEMS, SOLVERS
 
-DEFAULT_MAX_STEPS = 10**8
-
 
 def solve(
     file: Annotated[Path, typer.Argument(help="The instance.")],
-    solver: Annotated[str, typer.Option(help=f"One of {', '.join(SOLVERS)}.")] = "probsat",
+    solver: Annotated[
+        str | None, typer.Option(help=f"One of {', '.join(SOLVERS)}.  [default: probsat or lkh]")
+    ] = None,
     runs: Annotated[int, typer.Option(min=1, max=10**6)] = 1,
     seed: SeedOption = 1,
     max_steps: Annotated[
         int | None,
-        typer.Option(parser=whole_number, metavar="N", help="[default: 1e8, if no --max-seconds]"),
+        typer.Option(
+            parser=whole_number,
+            metavar="N",
+            help="[default, if no --max-seconds: 1e8 flips, or one trial for each city]",
+        ),
     ] = None,
     max_seconds: Annotated[float | None, typer.Option(min=1e-6, help="Of CPU time.")] = None,
+    target: Annotated[
+        float | None, typer.Option(help="The quality that solves.  [default: the best found]")
+    ] = None,
     parameters: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A solver's parameter.")
     ] = None,
     output: FormatOption = None,
 ) -> None:
     """Run a built-in solver on one instance, as the workflow would."""
-    from runcast.instances.naming import without_suffixes
-    from runcast.runs.direct import builtin_solver, run_directly
+    from runcast.instances.naming import problem_of, without_suffixes
+    from runcast.runs.direct import builtin_solver, ended_at_best, run_directly
     from runcast.runs.outcome import Cutoff
     from runcast.runs.results import run_table
 
-    if max_seconds is not None and not math.isfinite(max_seconds):
-        raise RuncastError("--max-seconds must be a finite number")
-    steps = max_steps or (math.inf if max_seconds else DEFAULT_MAX_STEPS)
-    rows, interrupted = run_directly(
-        builtin_solver(solver, pairs(parameters)),
-        PROBLEMS[SOLVERS[solver].problem].format.load()().load(file),
-        runs,
-        seed,
-        Cutoff(steps, max_seconds or math.inf),
-    )
+    if not all(math.isfinite(number or 0) for number in (max_seconds, target)):
+        raise RuncastError("--max-seconds and --target must be finite numbers")
+    suited = [name for name, entry in SOLVERS.items() if entry.problem == problem_of(file)]
+    name = solver or [*suited, *SOLVERS][0]
+    chosen, entry = builtin_solver(name, pairs(parameters)), SOLVERS[name]
+    if target is not None and not entry.optimises:
+        raise RuncastError(f"{name} runs until it has a solution, and takes no --target")
+    loaded = PROBLEMS[entry.problem].format.load()().load(file)
+    steps = max_steps or (math.inf if max_seconds else chosen.usual_steps(loaded.instance))
+    cutoff = Cutoff(steps, max_seconds or math.inf)
+    rows, interrupted = run_directly(chosen, loaded, runs, seed, cutoff, target)
+    if entry.optimises and target is None:
+        rows, best = ended_at_best(rows)
+        if best is not None:
+            print(f"The target is the best found: {best}", file=sys.stderr)
     table = run_table(rows.assign(instance=without_suffixes(file.name), short=False), "steps")
     emit(table.iloc[:, :5] if resolve(output) == Format.table else table, output)
     if interrupted:
@@ -66,6 +79,7 @@ def features(
     groups: Annotated[
         str | None, typer.Option(help=f"Of {', '.join(FEATURE_GROUPS)}.  [default: the problem's]")
     ] = None,
+    problem: Annotated[str | None, typer.Option(help="Where the suffix does not tell.")] = None,
     solver: Annotated[str | None, typer.Option(help="For probes.  [default: probsat]")] = None,
     jobs: JobsOption = JOBS,
     output: FormatOption = None,
@@ -75,11 +89,13 @@ def features(
     from runcast.instances.groups import Group
     from runcast.instances.naming import name_files
 
-    chosen = usual_groups(files[0]) if groups is None else listed(groups)
+    chosen = usual_groups(files[0], problem) if groups is None else listed(groups)
     for group in set(chosen) - set(FEATURE_GROUPS):
         raise RuncastError(unknown("feature group", group, FEATURE_GROUPS))
     if solver not in (None, *SOLVERS):
         raise RuncastError(unknown("built-in solver", str(solver), SOLVERS))
+    if len({FEATURE_GROUPS[group].problem for group in chosen}) > 1:
+        raise RuncastError(f"the groups {', '.join(chosen)} are not all for one problem")
     settings = {"builtin": solver, "parameters": {}} if solver else {}
     wanted = [Group.for_solver(name, settings) for name in chosen]
     table = features_of_files(name_files(files), wanted, jobs)

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from runcast.config.load import Places, load_config
-from runcast.config.requests import reading_for, request_for, visible_files
+from runcast.config.requests import optimises, reading_for, request_for, visible_files
 from runcast.config.schema import Config, FileSet, Scenario, solver_variants
 from runcast.errors import RuncastError, unknown
-from runcast.instances.generator import Generator
+from runcast.instances.generator import Source
 from runcast.instances.naming import find_instances, problem_of
 from runcast.models.named import make_regressor
 from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, REGRESSORS, SOLVERS
@@ -26,11 +26,8 @@ class InstanceSet:
     name: str
     problem: str
     files: dict[str, Path]  # empty if generated
-    generator: Generator | None = None
-
-    @property
-    def count(self) -> int:
-        return self.generator.count if self.generator else len(self.files)
+    count: int
+    generator: Source | None = None
 
 
 @dataclass(frozen=True)
@@ -141,6 +138,9 @@ class _Resolver:
         with self.at(*key("solver")):
             variants = self.solver(str(scenario.solver), instances)
         for suffix, solver in variants.items():
+            if self.config.scenarios[name].target and not optimises(solver):
+                text = "only lkh, or a solver with a `trace` and no `solved`, runs to a target"
+                raise self.places.error(key("target"), text)
             with self.at("solvers", str(scenario.solver)):
                 files = visible_files(solver, self.config.store)
             with self.at("scenarios", name):
@@ -155,7 +155,8 @@ class _Resolver:
     def instance_set(self, name: str) -> InstanceSet:
         given = self.config.instances[name]
         if not isinstance(given, FileSet):
-            return InstanceSet(name, GENERATORS[given.generator].problem, {}, given)
+            problem, count = GENERATORS[given.generator].problem, given.size(self.config.store)
+            return InstanceSet(name, problem, {}, count, given)
         if name not in self.sets:
             with self.at("instances", name, "files"):
                 files = find_instances(given.files)
@@ -165,7 +166,7 @@ class _Resolver:
                     raise ValueError(
                         f"{listed} differ in kind; narrow the pattern, or set `problem`"
                     )
-            self.sets[name] = InstanceSet(name, next(iter(examples)), files)
+            self.sets[name] = InstanceSet(name, next(iter(examples)), files, len(files))
         return self.sets[name]
 
     def solver(self, name: str, instances: InstanceSet) -> dict[str, dict[str, Any]]:

@@ -4,11 +4,12 @@ import math
 from pathlib import Path
 from typing import Any
 
-from runcast.config.schema import Config, CutoffSettings, Scenario
+from runcast.config.schema import Config, CutoffSettings, Scenario, Target
 from runcast.errors import RuncastError
-from runcast.runs.command import ExternalSolver, placeholders
+from runcast.registry import SOLVERS
+from runcast.runs.command import ExternalSolver, solver_placeholders
 from runcast.runs.outcome import Cutoff
-from runcast.runs.request import Request
+from runcast.runs.request import Aim, Request
 from runcast.runs.solver_files import dependencies, files_behind, path_with
 from runcast.runs.store import finite_limits
 
@@ -21,14 +22,26 @@ def request_for(
     assert scenario.cutoff is not None
     counts_steps, short = _counts_steps(solver), scenario.short_runs
     if scenario.measure == "steps" and not counts_steps:
-        raise ValueError("steps cannot be the measure, since the solver has no `steps` pattern")
-    if (scenario.cutoff.seconds or 0) >= 60 * config.cluster.wall_minutes:
+        lacks = "`trace` has no group named steps" if "steps" in solver else "`steps` is missing"
+        raise ValueError(f"steps cannot be the measure, since the solver's {lacks}")
+    target = scenario.target or Target()
+    long_cutoff = (optimises(solver) and target.long_cutoff) or scenario.cutoff
+    if (
+        max(scenario.cutoff.seconds or 0, long_cutoff.seconds or 0)
+        >= 60 * config.cluster.wall_minutes
+    ):
         raise ValueError("its cutoff does not fit into one job; raise cluster.wall_minutes")
     cutoff = short_cutoff = _cutoff(scenario.cutoff, scenario, solver)
     if short:
         short_cutoff = Cutoff(*map(min, cutoff, _cutoff(short.cutoff, scenario, solver)))
         if short_cutoff == cutoff:
             raise ValueError("the cutoff of short_runs must be below that of the scenario")
+    aim = None
+    if optimises(solver):
+        if isinstance(target.optima, Path) and not target.optima.is_file():
+            raise ValueError(f"no such file of optima: {target.optima}")
+        long_limits = finite_limits(_cutoff(long_cutoff, scenario, solver))
+        aim = Aim(**target.model_dump(exclude={"long_cutoff"}), long_limits=long_limits)
     return Request(
         scenario=name,
         store=config.store,
@@ -43,17 +56,25 @@ def request_for(
         crash_retries=scenario.crash_retries,
         short_runs=short.runs if short else 0,
         short_limits=finite_limits(short_cutoff) if short else {},
+        aim=aim,
     )
 
 
+def optimises(solver: dict[str, Any]) -> bool:
+    """Whether its runs are solved by reaching a target."""
+    return SOLVERS[solver["builtin"]].optimises if "builtin" in solver else "solved" not in solver
+
+
 def _counts_steps(solver: dict[str, Any]) -> bool:
-    return "builtin" in solver or "steps" in solver
+    if "builtin" in solver:
+        return True
+    return "steps" in solver and ("solved" in solver or "(?P<steps>" in solver["trace"])
 
 
 def _cutoff(given: CutoffSettings, scenario: Scenario, solver: dict[str, Any]) -> Cutoff:
     if "builtin" in solver:
         return Cutoff(given.steps or math.inf, given.seconds or math.inf)
-    told_steps = "cutoff_steps" in placeholders(solver["command"])
+    told_steps = "cutoff_steps" in solver_placeholders(solver)
     knows_steps = told_steps or _counts_steps(solver)
     if told_steps and given.steps is None:
         raise ValueError("the solver's command has {cutoff_steps}, so the cutoff needs steps")
@@ -87,7 +108,7 @@ def reading_for(scenario: Scenario, own_keys: set[str]) -> dict[str, Any]:
     )
     if len(limits) > 1:
         raise ValueError("imported runs have one cutoff, in the unit of their table")
-    if misplaced := own_keys & {"solver", "runs", "short_runs"}:
+    if misplaced := own_keys & {"solver", "runs", "short_runs", "target"}:
         raise ValueError(f"with runs_from no run is made, so remove {min(misplaced)!r}")
     columns = dict(scenario.columns)
     if scenario.measure and "measure" in own_keys:

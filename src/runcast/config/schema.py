@@ -17,12 +17,22 @@ from pydantic import (
 )
 
 from runcast.errors import unknown
-from runcast.instances.generator import Generator
+from runcast.instances.generator import Source
 from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, SOLVERS
 from runcast.rtd.families import FAMILIES
 from runcast.runs.command import Command, ExternalSolver, Scalar, as_text, check_placeholders
 from runcast.runs.scheduling import Scheduling
-from runcast.settings import MAX_CORES, MAX_RUNS, Count, Listed, Positive, Settings, Strings, Whole
+from runcast.settings import (
+    MAX_CORES,
+    MAX_RUNS,
+    Count,
+    Listed,
+    Positive,
+    Real,
+    Settings,
+    Strings,
+    Whole,
+)
 
 MAX_GRID_POINTS = 1000
 
@@ -61,7 +71,7 @@ class _GeneratorChoice(Settings):
     generator: Annotated[str, _one_of("generator", GENERATORS)]
 
 
-def _instance_set(given: Any) -> FileSet | Generator:
+def _instance_set(given: Any) -> FileSet | Source:
     if isinstance(given, dict) and "generator" in given:
         return GENERATORS[_GeneratorChoice(**given).generator].load().model_validate(given)
     if isinstance(given, dict) and "files" not in given:
@@ -130,6 +140,25 @@ class ShortRuns(Settings):
     cutoff: CutoffSettings
 
 
+def _read_percent(value: Any) -> Any:
+    is_percent = isinstance(value, str) and re.fullmatch(r"\s*[\d.]+\s*%\s*", value)
+    return float(value.replace("%", "")) / 100 if is_percent else value
+
+
+def _below_one(gap: float) -> float:
+    if not 0 <= gap < 1:
+        raise ValueError("the gap is a share from 0 to below 1; for one percent, write 0.01 or 1%")
+    return gap
+
+
+class Target(Settings):
+    gap: Annotated[Real, BeforeValidator(_read_percent), AfterValidator(_below_one)] = 0.0
+    optima: Path | dict[Annotated[str, BeforeValidator(as_text)], Real] | None = None
+    long_runs: Annotated[Whole, Field(ge=0, le=1000)] = 3
+    long_cutoff: CutoffSettings | None = None
+    shared: bool = True
+
+
 class Extrapolation(Settings):
     by: str
     train_share: Annotated[float, Field(gt=0, lt=1)] = 0.5
@@ -147,6 +176,7 @@ class Scenario(Settings):
     runs: Annotated[Count, Field(le=MAX_RUNS)] = 100
     cutoff: CutoffSettings | None = None
     short_runs: ShortRuns | None = None
+    target: Target | None = None
     measure: Literal["steps", "seconds"] | None = None
     wall_seconds: Positive | None = None
     memory_mb: Count = 4000
@@ -189,7 +219,7 @@ class Scenario(Settings):
 class Config(Settings):
     seed: Whole = 1
     store: Path = Path("store")
-    instances: dict[Name, Annotated[FileSet | Generator, PlainValidator(_instance_set)]] = {}
+    instances: dict[Name, Annotated[FileSet | Source, PlainValidator(_instance_set)]] = {}
     solvers: dict[Name, Annotated[dict[str, dict[str, Any]], PlainValidator(solver_variants)]] = {}
     regressors: dict[Name, Regressor] = {}
     defaults: Scenario = Scenario()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from runcast.errors import RuncastError, changed_meanwhile
+from runcast.errors import RuncastError, changed_meanwhile, unknown
 from runcast.files import read_json, write_json
 from runcast.instances.groups import Group
 from runcast.instances.naming import problem_of
@@ -74,14 +74,14 @@ def join_groups(
     return joined, pd.DataFrame({"feature": list(columns), "group": groups})
 
 
-def usual_groups(path: Path) -> list[str]:
+def usual_groups(path: Path, problem: str | None = None) -> list[str]:
     if path.is_dir():
         raise RuncastError(f"{path} is a folder; name its files, as in {path}/*.cnf")
-    if groups := PROBLEMS[problem_of(path)].usual_groups:
+    if problem not in (None, *PROBLEMS):
+        raise RuncastError(unknown("problem", str(problem), PROBLEMS))
+    if groups := PROBLEMS[problem or problem_of(path)].usual_groups:
         return groups
-    raise RuncastError(
-        f"{path}: its suffix names no known problem; say which features with --groups"
-    )
+    raise RuncastError(f"{path}: its suffix names no known problem; give --problem or --groups")
 
 
 def features_of_files(files: dict[str, Path], groups: list[Group], jobs: int) -> pd.DataFrame:

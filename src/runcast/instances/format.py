@@ -12,9 +12,12 @@ class Loaded(NamedTuple):
     instance: Any
     digest: str  # of what the file means, for built-in solvers, seeds and folds
     bytes_digest: str  # of all it says, since an external solver may read even comments
+    credit: str = ""  # that its licence asks for
 
 
 class Format:
+    standard_suffix = ""  # of a standard copy, if that may be of another kind than its file
+
     @staticmethod
     def example() -> Any:
         """A tiny instance, to compile code on."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from runcast.errors import unknown
+from runcast.errors import RuncastError, unknown
 from runcast.registry import FEATURE_GROUPS, PROBLEMS, SOLVERS
 from runcast.settings import Settings
 
@@ -30,6 +30,8 @@ class Group(Settings):
         """`solver` is a scenario's settings for it, if there are any."""
         stand_in = FEATURE_GROUPS[name].stand_in
         if stand_in and "builtin" in solver:
+            if SOLVERS[solver["builtin"]].problem != FEATURE_GROUPS[name].problem:
+                raise RuncastError(f"{solver['builtin']} cannot probe for the group {name}")
             return cls(name=name, solver=solver["builtin"], parameters=solver["parameters"])
         return cls(name=name, solver=stand_in)
 

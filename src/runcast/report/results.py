@@ -34,12 +34,14 @@ class Results:
     metrics: pd.DataFrame
     diagnostics: pd.DataFrame
     extrapolation: pd.DataFrame
+    targets: pd.DataFrame | None
 
     @classmethod
     def read(cls, folder: Path, about: dict[str, Any]) -> Self:
         runs = read_own_runs(folder / "runs.csv", "cpu_model")
-        tables = (read_table(folder / f"{name}.csv") for name in TABLES)
-        return cls(about, runs.table, runs.unit, *runs.samples(), *tables)
+        tables = {name: read_table(folder / f"{name}.csv") for name in TABLES}
+        targets = None if about["gap"] is None else read_table(folder / "targets.csv")
+        return cls(about, runs.table, runs.unit, *runs.samples(), **tables, targets=targets)
 
     @property
     def models(self) -> list[str]:
@@ -61,6 +63,13 @@ class Results:
     @property
     def never_solved(self) -> int:
         return int(np.sum(self.samples.solved_runs == 0))
+
+    @property
+    def doubtful_targets(self) -> list[str]:
+        """Instances whose best known quality only one run has reached."""
+        assert self.targets is not None
+        once = self.names[(self.samples.solved_runs == 1) & (self.samples.runs > 1)]
+        return list(once.intersection(self.targets.instance[self.targets.basis != "published"]))
 
     @property
     def featureless(self) -> list[str]:

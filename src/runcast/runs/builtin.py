@@ -1,6 +1,8 @@
 """What a built-in solver provides."""
 
 from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, ClassVar
 
 from runcast.runs.outcome import Runner
@@ -14,5 +16,9 @@ class BuiltinSolver(Settings):
     version: ClassVar[int]
 
     @abstractmethod
-    def bind(self, instance: Any) -> Runner:
-        """Do the work that all runs on the instance share."""
+    def opened(self) -> AbstractContextManager[Callable[[Any], Runner]]:
+        """Give a function from an instance to its runner, of which one is used at a time."""
+
+    def usual_steps(self, instance: Any) -> int:
+        """The cutoff of `runcast solve`, where none is given."""
+        return 10**8

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from runcast.errors import unknown
 from runcast.settings import Count, Listed, Settings, Strings, Whole
 
-RUN_PLACEHOLDERS = ("instance", "seed", "cutoff_steps", "cutoff_seconds", "tmpdir")
+RUN_PLACEHOLDERS = ("instance", "seed", "cutoff_steps", "cutoff_seconds", "tmpdir", "target")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w+)\}")
 _SHELL_OPERATORS = ("|", "||", "&&", ";", ">", ">>", "<", "2>", "2>&1")
 
@@ -38,10 +38,16 @@ def _compiles(pattern: str) -> str:
 
 Command = Annotated[list[str], Field(min_length=1), BeforeValidator(_split)]
 Pattern = Annotated[str, AfterValidator(_compiles)]
+FileName = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,99}$")]
 
 
 def placeholders(command: Sequence[str]) -> set[str]:
     return {name for word in command for name in _PLACEHOLDER.findall(word) if name}
+
+
+def solver_placeholders(solver: Mapping[str, Any]) -> set[str]:
+    """Those in the command and the templates of an external solver's settings."""
+    return placeholders([*solver["command"], *solver.get("templates", {}).values()])
 
 
 def check_placeholders(command: Sequence[str], known: Iterable[str]) -> None:
@@ -83,10 +89,12 @@ class Ending(Settings):
 
 class ExternalSolver(Settings):
     command: Command
-    solved: Ending
+    templates: dict[FileName, str] = {}
+    solved: Ending | None = None
     gave_up: Ending | None = None
     steps: Pattern | None = None
     trace: Pattern | None = None
+    maximise: bool = False
     parameters: dict[str, Scalar] = {}
     check_model: bool = True
     max_output_mb: Count = 64
@@ -98,12 +106,19 @@ class ExternalSolver(Settings):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        used = placeholders(self.command)
-        check_placeholders(self.command, [*RUN_PLACEHOLDERS, *self.parameters])
+        used, known = solver_placeholders(vars(self)), {*RUN_PLACEHOLDERS, *self.parameters}
+        check_placeholders([*self.command, *self.templates.values()], known)
+        if self.solved is None and self.trace is None:
+            raise ValueError(
+                "give `solved`, as in {exit_codes: [10, 20]}, or else a `trace` pattern, by which "
+                "a run is solved when it reaches a target"
+            )
+        if self.solved and "target" in used - self.parameters.keys():
+            raise ValueError("a solver with {target} is solved by its `trace`; remove `solved`")
         if self.seeded and "seed" not in used:
             raise ValueError("the command has no {seed}; add it, or set seeded: false")
         for name in self.parameters:
-            if name in RUN_PLACEHOLDERS:
+            if name in RUN_PLACEHOLDERS and not (self.solved and name == "target"):
                 raise ValueError(f"runcast fills {{{name}}} in itself; rename the parameter")
             if name not in used:
                 raise ValueError(f"the command does not use the parameter {{{name}}}")

@@ -1,5 +1,6 @@
 """Runs made on the spot, outside the store, with the seeds that the workflow would use."""
 
+import contextlib
 import socket
 from collections.abc import Mapping
 
@@ -12,7 +13,7 @@ from runcast.parallel import Progress
 from runcast.registry import SOLVERS
 from runcast.runs.builtin import BuiltinSolver
 from runcast.runs.hardware import cpu_model
-from runcast.runs.outcome import Cutoff, Outcome
+from runcast.runs.outcome import Cutoff, Outcome, first_to_reach
 from runcast.seeds import run_seeds
 from runcast.settings import explain
 
@@ -24,19 +25,34 @@ def builtin_solver(name: str, parameters: Mapping[str, object]) -> BuiltinSolver
         return SOLVERS[name].load().model_validate(dict(parameters))
     except ValidationError as error:
         key, text = explain(error.errors()[0])
-        raise RuncastError(f"{name}, parameter {key[0]}: {text}") from None
+        raise RuncastError(f"{name}, parameter {key[0]}: {text}" if key else text) from None
 
 
 def run_directly(
-    solver: BuiltinSolver, loaded: Loaded, runs: int, seed: int, cutoff: Cutoff
+    solver: BuiltinSolver,
+    loaded: Loaded,
+    runs: int,
+    seed: int,
+    cutoff: Cutoff,
+    target: float | None,
 ) -> tuple[pd.DataFrame, bool]:
     """The runs that finished, and whether Ctrl-C ended them early."""
-    run, rows, progress = solver.bind(loaded.instance), [], Progress("runs", runs)
-    try:
+    rows, progress = [], Progress("runs", runs)
+    with contextlib.suppress(KeyboardInterrupt), solver.opened() as bind:
+        run = bind(loaded.instance)
         for own_seed in run_seeds(seed, loaded.digest, runs).tolist():
-            rows.append((own_seed, *run(own_seed, cutoff)))
+            rows.append((own_seed, *run(own_seed, cutoff, target)))
             progress.advance()
-    except KeyboardInterrupt:
-        pass
     table = pd.DataFrame(rows, columns=["seed", *Outcome._fields])
     return table.assign(host=socket.gethostname(), cpu_model=cpu_model()), len(rows) < runs
+
+
+def ended_at_best(table: pd.DataFrame) -> tuple[pd.DataFrame, float | None]:
+    """Runs that had no target, as if the best that any of them found had been theirs."""
+    table, traces = table.copy(), table.trace.dropna()
+    best = min((point[2] for trace in traces for point in trace), default=None)
+    for row, trace in traces.items():
+        if (index := first_to_reach(trace, best, maximise=False)) is not None:
+            table.loc[row, "wall_seconds"] *= trace[index][1] / table.seconds[row]
+            table.loc[row, ["status", "steps", "seconds"]] = "solved", *trace[index][:2]
+    return table, best

@@ -1,15 +1,17 @@
 """From stored records to a scenario's runs: one per key, with its status under today's cutoff."""
 
 from array import array
-from dataclasses import dataclass
-from typing import Any
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from runcast.runs.outcome import STATUSES, Cutoff
+from runcast.runs.outcome import STATUSES, Cutoff, first_to_reach
 from runcast.runs.request import Request
 from runcast.runs.store import cutoff_of, read_batches, solver_folder
+from runcast.runs.targets import Targets
 from runcast.seeds import run_seeds
 
 SOLVED, CUTOFF, MEMOUT, ERROR = range(4)
@@ -27,9 +29,42 @@ class Merged:
     traces: dict[int, list[Any]]
 
 
-def merge_runs(request: Request, identity: dict[str, Any], manifest: pd.DataFrame) -> Merged:
+class Stored(NamedTuple):
+    records: pd.DataFrame
+    cutoffs: list[Cutoff]  # by the `context` column
+    notes: dict[str, dict[int, Any]]  # output and trace, by the `record` column
+
+
+def merge_parts(
+    request: Request,
+    identity: dict[str, Any],
+    manifest: pd.DataFrame,
+    targets: Targets | None = None,
+) -> dict[str, Merged]:
+    """Each of the request's parts, by its name."""
+    instances = manifest.drop_duplicates(request.key_column)
+    stored = _read_records(request, identity, list(instances[request.key_column]))
+    goals: list[float | None] = []
+    if targets:
+        _note_records(stored, list(instances.digest), targets)
+        goals = [targets.target(instance) for instance in instances.digest]
+    parts: dict[str, Merged] = {p.part: _merge(p, stored, manifest, goals) for p in request.parts}
+    if targets and "long" in parts:
+        runs = parts["long"].runs
+        published = manifest.instance[manifest.digest.isin(list(targets.published))]
+        parts["long"] = replace(parts["long"], runs=runs[~runs.instance.isin(published)])
+    return parts
+
+
+def _merge(
+    request: Request, stored: Stored, manifest: pd.DataFrame, goals: list[float | None]
+) -> Merged:
     code_of, keys = pd.factorize(manifest[request.key_column])
-    records, outputs, traces = _read_records(request, identity, list(keys))
+    records, traces = _with_allowances(stored, request.cutoff), stored.notes["trace"]
+    if request.part == "long":
+        _void_stopped(records, records.status == SOLVED)
+    elif request.aim:
+        traces = _apply_targets(records, traces, goals, request.maximise)
     _apply_cutoff(records, request.cutoff)
     if request.cpu_model is not None:
         records = records[records.cpu_model == request.cpu_model]
@@ -51,14 +86,12 @@ def merge_runs(request: Request, identity: dict[str, Any], manifest: pd.DataFram
         seed=seeds,
         status=pd.Categorical.from_codes(runs.status.fillna(-1).astype(np.int8), STATUSES),
         settled=runs.settled == 1,
-        short=first > 0,
+        short=request.part == "short",
     )
-    return Merged(runs, len(records), outputs, traces)
+    return Merged(runs, len(records), stored.notes["output"], traces)
 
 
-def _read_records(
-    request: Request, identity: dict[str, Any], keys: list[str]
-) -> tuple[pd.DataFrame, dict[int, str], dict[int, list[Any]]]:
+def _read_records(request: Request, identity: dict[str, Any], keys: list[str]) -> Stored:
     code_of = {key: code for code, key in enumerate(keys)}
     # Typed arrays, since millions of runs as Python objects would take gigabytes.
     run, status, context = array("q"), array("b"), array("i")
@@ -78,19 +111,51 @@ def _read_records(
 
     columns = {"run": run, "status": status, **measured}
     records = pd.DataFrame({name: np.array(values) for name, values in columns.items()}, copy=False)
-    which, wanted = np.array(context), request.cutoff
+    records["context"] = which = np.array(context)
     records["record"] = np.arange(len(records))
     records["host"] = pd.Categorical([host for _, host, _ in contexts])[which]
     records["cpu_model"] = pd.Categorical([cpu for _, _, cpu in contexts])[which]
-    allowed = np.reshape([cutoff for cutoff, _, _ in contexts], (-1, len(wanted))) >= wanted
-    records["had_the_time"], records["had_the_memory"] = (
-        allowed[which, :3].all(1),
-        allowed[which, 3],
-    )
-    records["had_more_steps"] = np.array([c.steps > wanted.steps for c, _, _ in contexts], bool)[
-        which
-    ]
-    return records, notes["output"], notes["trace"]
+    return Stored(records, [cutoff for cutoff, _, _ in contexts], notes)
+
+
+def _note_records(stored: Stored, instances: list[str], targets: Targets) -> None:
+    """Workers have done so, unless their runs were copied here from another store."""
+    owners, points = stored.records.run.to_numpy() >> 32, defaultdict[str, list[Any]](list)
+    for record, trace in stored.notes["trace"].items():
+        points[instances[owners[record]]] += trace
+    for instance, own in points.items():
+        targets.note(instance, own)
+
+
+def _with_allowances(stored: Stored, wanted: Cutoff) -> pd.DataFrame:
+    """Columns of the copy may be replaced, but not written into."""
+    records = stored.records.copy(deep=False)
+    which, limits = records.pop("context"), np.reshape(stored.cutoffs, (-1, len(wanted)))
+    records["had_the_time"] = np.min(limits[:, :3] >= wanted[:3], axis=1)[which]
+    records["had_the_memory"] = (limits[:, 3] >= wanted.memory_mb)[which]
+    records["had_more_steps"] = (limits[:, 0] > wanted.steps)[which]
+    return records
+
+
+def _void_stopped(records: pd.DataFrame, stopped: Any) -> None:
+    """Runs that ended at a target which no longer holds were cut off before their time."""
+    records["status"] = np.where(stopped, CUTOFF, records.status)
+    records["had_the_time"] = records.had_the_time & ~stopped
+
+
+def _apply_targets(
+    records: pd.DataFrame, traces: dict[int, list[Any]], goals: list[float | None], maximise: bool
+) -> dict[int, list[Any]]:
+    """End each run where its trace first reaches today's target. Return the traces up to there."""
+    _void_stopped(records, records.status == SOLVED)
+    owners, shortened = records.run.to_numpy() >> 32, dict(traces)
+    ends = records[["status", "steps", "seconds"]].to_numpy(float, copy=True)
+    for record, trace in traces.items():
+        if (index := first_to_reach(trace, goals[owners[record]], maximise)) is not None:
+            ends[record], shortened[record] = (SOLVED, *trace[index][:2]), trace[: index + 1]
+    records["wall_seconds"] = records.wall_seconds * (ends[:, 2] / records.seconds).fillna(1)
+    records["status"], records["steps"], records["seconds"] = ends.T
+    return shortened
 
 
 def _unsettle(records: pd.DataFrame, request: Request) -> None:
@@ -128,4 +193,4 @@ def _apply_cutoff(records: pd.DataFrame, cutoff: Cutoff) -> None:
     records["seconds"] = np.where(
         by_seconds <= share, np.fmin(seconds, cutoff.seconds), seconds * share
     )
-    records["wall_seconds"] *= share
+    records["wall_seconds"] = records.wall_seconds * share

@@ -1,11 +1,12 @@
 """The limits that a run is given, and what comes of it."""
 
 import math
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
 
 Status = Literal["solved", "cutoff", "memout", "error"]
 STATUSES: tuple[Status, ...] = ("solved", "cutoff", "memout", "error")
+Point = tuple[float | None, float, float]  # of a trace: steps, seconds and quality
 
 
 class Cutoff(NamedTuple):
@@ -24,8 +25,19 @@ class Outcome(NamedTuple):
     wall_seconds: float
     memory_mb: float | None = None
     output: str | None = None  # why the run failed, and how its output ended
-    trace: list[tuple[float | None, float, float]] | None = None  # steps, seconds, quality
+    trace: list[Point] | None = None
+    target: float | None = None  # the quality at which it was to stop
 
 
-# A solver made ready for one instance: seed and cutoff in, outcome out.
-Runner = Callable[[int, Cutoff], Outcome]
+class Runner(Protocol):
+    """A solver made ready for one instance. Only one that optimises is given a target."""
+
+    def __call__(self, seed: int, cutoff: Cutoff, target: float | None = None) -> Outcome: ...
+
+
+def first_to_reach(trace: Sequence[Point], target: float | None, maximise: bool) -> int | None:
+    """The index of the first point that is as good as the target."""
+    if target is None:
+        return None
+    meets = (point[2] >= target if maximise else point[2] <= target for point in trace)
+    return next((index for index, is_met in enumerate(meets) if is_met), None)

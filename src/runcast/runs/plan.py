@@ -11,6 +11,7 @@ import pandas as pd
 
 from runcast.runs.request import Request
 from runcast.runs.scheduling import Scheduling
+from runcast.runs.targets import Targets
 from runcast.runs.worker import Task
 
 PILOT_SECONDS = 300.0
@@ -72,6 +73,7 @@ def plan_round(
     paths: dict[str, Path],
     scheduling: Scheduling,
     at_once: int,
+    targets: Targets | None = None,
 ) -> Round:
     missing, seconds = missing_runs(runs), seconds_left(runs, request)
     if missing.empty:
@@ -102,6 +104,7 @@ def plan_round(
                 box_seconds=float(box),
                 sound_runs=sound_runs,
                 is_retry=is_retry,
+                targets=targets,
             )
         )
     return Round(tasks, math.ceil((box + longest + MARGIN_SECONDS) / 60))

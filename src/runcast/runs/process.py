@@ -9,13 +9,15 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from runcast.errors import RuncastError
 
-TAIL_CHARACTERS = 2000
+TAIL_CHARACTERS, PARTS_IN_A_TAIL = 2000, 20
+# Signals that come from outside, as when a job is preempted, rather than from a fault.
+_INTERRUPTIONS = {-s for s in (signal.SIGTERM, signal.SIGKILL, signal.SIGINT, signal.SIGHUP)}
 
 
 class Limits(NamedTuple):
@@ -39,12 +41,18 @@ class Ended(NamedTuple):
     def output(self) -> str:
         return f"{self.stdout}\n{self.stderr}"
 
+    @property
+    def was_interrupted(self) -> bool:
+        return self.limit is None and self.exit_code in _INTERRUPTIONS
+
     def seconds_at(self, line: int) -> float:
         """When a line of `output`, counted from 0, was complete."""
         after = bisect.bisect_right(self.arrivals, line, key=lambda arrival: arrival[0])
         return self.arrivals[after][1] if after < len(self.arrivals) else self.cpu_seconds
 
     def describe(self) -> str:
+        if self.limit == "target":
+            return "was stopped at its target"
         if self.limit:
             return f"exceeded its {self.limit.split('_')[0]} limit"
         if self.exit_code < 0:
@@ -86,14 +94,23 @@ class Processes:
             yield Path(folder)
 
     def run(
-        self, words: Sequence[str], limits: Limits, scratch: Path, timed: bool = False
+        self,
+        words: Sequence[str],
+        limits: Limits,
+        scratch: Path,
+        timed: bool = False,
+        until: Callable[[int, bytes], bool] | None = None,
+        keep: bool = True,
     ) -> Ended:
-        """With `timed`, note when each part of the output arrives."""
+        """With `timed`, note when each part of the output arrives.
+
+        `until` is shown each part, after the number of its stream, and says when to stop.
+        Without `keep`, only the last parts are returned.
+        """
         request = {"words": list(words), "tmpdir": str(scratch), "timed": timed, **limits._asdict()}
         chunks: dict[int, list[tuple[bytes, float]]] = {1: [], 2: []}
         try:
-            marshal.dump(request, self.supervisor.stdin)
-            self.supervisor.stdin.flush()
+            self._send(request)
             while (message := marshal.load(self.supervisor.stdout))[0] != "ended":
                 if message[0] == "failed":
                     raise RuncastError(f"cannot start {words[0]}: {message[1]}")
@@ -101,6 +118,10 @@ class Processes:
                     self.running = message[1]
                 else:
                     chunks[message[1]].append(message[2:])
+                    del chunks[message[1]][: 0 if keep else -PARTS_IN_A_TAIL]
+                    if until and until(*message[1:3]):
+                        until = None
+                        self._send(None)
         except (EOFError, BrokenPipeError):
             raise RuncastError(f"the process that supervises {words[0]} was stopped") from None
         self.running = None
@@ -113,3 +134,7 @@ class Processes:
             for stream in chunks.values()
         )
         return Ended._make((*message[1:], stdout, stderr, arrivals))
+
+    def _send(self, request: dict[str, Any] | None) -> None:
+        marshal.dump(request, self.supervisor.stdin)
+        self.supervisor.stdin.flush()

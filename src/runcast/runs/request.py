@@ -3,9 +3,19 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from runcast.runs.command import placeholders
+from runcast.runs.command import solver_placeholders
 from runcast.runs.outcome import Cutoff
 from runcast.settings import Settings
+
+
+class Aim(Settings):
+    """How the targets of a solver that optimises are set."""
+
+    gap: float = 0.0
+    optima: Path | dict[str, float] | None = None
+    long_runs: int = 0
+    long_limits: dict[str, float] = {}
+    shared: bool = True
 
 
 class Request(Settings):
@@ -22,13 +32,25 @@ class Request(Settings):
     crash_retries: int = 0
     short_runs: int = 0  # further runs, under limits of their own
     short_limits: dict[str, float] = {}
+    aim: Aim | None = None
+    part: Literal["long", "full", "short"] = "full"
     first_run: int = 0
 
     @property
     def parts(self) -> list["Request"]:
-        """The full runs, then any short ones, each under one cutoff."""
-        short = {"first_run": self.runs, "runs": self.short_runs, "limits": self.short_limits}
-        return [self, self.model_copy(update=short)] if self.short_runs else [self]
+        """Any long runs, the full ones and any short ones, each under one cutoff.
+
+        Long runs take the first seeds, so their traces spare those full runs.
+        """
+        aim = self.aim or Aim()
+        long = {"part": "long", "runs": aim.long_runs, "limits": aim.long_limits}
+        short = {"part": "short", "runs": self.short_runs, "limits": self.short_limits}
+        changes: tuple[dict[str, Any], ...] = (long, {}, short | {"first_run": self.runs})
+        return [part for change in changes if (part := self.model_copy(update=change)).runs]
+
+    @property
+    def maximise(self) -> bool:
+        return bool(self.solver.get("maximise"))
 
     @property
     def cutoff(self) -> Cutoff:
@@ -41,7 +63,7 @@ class Request(Settings):
     @property
     def stops_at_steps(self) -> bool:
         """Whether a run ends at a cutoff in steps, or is only censored there afterwards."""
-        return not self.is_external or "cutoff_steps" in placeholders(self.solver["command"])
+        return not self.is_external or "cutoff_steps" in solver_placeholders(self.solver)
 
     @property
     def doubts_seed(self) -> bool:

@@ -51,7 +51,7 @@ def failure_table(merged: Merged) -> pd.DataFrame:
 
 def trace_table(merged: Merged, request: Request) -> pd.DataFrame:
     traced = merged.runs[merged.runs.record.isin(merged.traces.keys())]
-    cutoffs = [part.cutoff for part in request.parts]
+    cutoffs = [part.cutoff for part in request.parts if part.part != "long"]
     points = [
         (run.instance, run.seed, steps, seconds, quality)
         for run in traced.itertuples()

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import shutil
-import signal
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,10 +16,9 @@ from runcast.runs.command import ExternalSolver, fill
 from runcast.runs.outcome import Cutoff, Outcome, Runner
 from runcast.runs.process import Limits, Processes
 from runcast.runs.solver_files import Outputs
-from runcast.runs.verdict import judge
+from runcast.runs.verdict import judge, target_watcher
 
-# Signals that come from outside, as when a job is preempted, rather than from a fault.
-_INTERRUPTIONS = {-s for s in (signal.SIGTERM, signal.SIGKILL, signal.SIGINT, signal.SIGHUP)}
+UNREACHABLE = 10**15  # for {target} where there is none yet; 100 times it still fits 64 bits
 _LEAST_FREE_BYTES = 2**20
 
 Binder = Callable[[Path, Any], Runner]
@@ -30,8 +28,8 @@ Binder = Callable[[Path, Any], Runner]
 def open_solver(solver: dict[str, Any], file_format: Format, store: Path) -> Iterator[Binder]:
     """Give a function from an instance's path and content to its runner. Use one at a time."""
     if "builtin" in solver:
-        builtin = SOLVERS[solver["builtin"]].load()(**solver["parameters"])
-        yield lambda path, instance: builtin.bind(instance)
+        with SOLVERS[solver["builtin"]].load()(**solver["parameters"]).opened() as bind:
+            yield lambda path, instance: bind(instance)
     else:
         external = ExternalSolver(**solver)
         with Processes() as processes:
@@ -58,26 +56,35 @@ class ExternalRunner:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
             self.path = folder / (path.stem if path.suffix.lower() in DECOMPRESSORS else path.name)
+            if file_format.standard_suffix:
+                self.path = self.path.with_suffix(file_format.standard_suffix)
             self.path.write_bytes(content)
+        if solver.templates and len(str(self.path).splitlines()) > 1:
+            raise RuncastError(f"{str(path)!r} has a line break, so no template can name it")
 
-    def __call__(self, seed: int, cutoff: Cutoff) -> Outcome:
-        outcome, interrupted = self._attempt(seed, cutoff)
-        return self._attempt(seed, cutoff)[0] if interrupted else outcome
+    def __call__(self, seed: int, cutoff: Cutoff, target: float | None = None) -> Outcome:
+        outcome, interrupted = self._attempt(seed, cutoff, target)
+        return self._attempt(seed, cutoff, target)[0] if interrupted else outcome
 
-    def _attempt(self, seed: int, cutoff: Cutoff) -> tuple[Outcome, bool]:
+    def _attempt(self, seed: int, cutoff: Cutoff, target: float | None) -> tuple[Outcome, bool]:
         solver = self.solver
         limits = Limits(cutoff.seconds, cutoff.wall_seconds, cutoff.memory_mb, solver.max_output_mb)
-        values = {"instance": self.path, "seed": seed, **solver.parameters}
+        told = (UNREACHABLE if solver.maximise else -UNREACHABLE) if target is None else target
+        values = {"instance": self.path, "seed": seed, "target": told, **solver.parameters}
         values |= {"cutoff_steps": cutoff.steps, "cutoff_seconds": cutoff.seconds}
         with self.processes.scratch() as scratch:
-            words = fill(solver.command, values | {"tmpdir": scratch})
-            ended = self.processes.run(words, limits, scratch, timed=solver.trace is not None)
+            values["tmpdir"] = scratch
+            for name, template in solver.templates.items():
+                (scratch / name).write_text(fill([template], values)[0], "utf-8")
+            words, timed = fill(solver.command, values), solver.trace is not None
+            until = None if target is None else target_watcher(solver, target)
+            ended = self.processes.run(words, limits, scratch, timed, until)
             self.outputs.look()
-            outcome = judge(solver, ended, cutoff, self.find_fault)
+            outcome = judge(solver, ended, cutoff, self.find_fault, target)
             if outcome.status == "error":
                 disk_is_full = shutil.disk_usage(scratch).free < _LEAST_FREE_BYTES
                 if disk_is_full or "No space left on device" in ended.tail():
                     raise RuncastError("the solver ran out of disk space; free some, or set TMPDIR")
                 # A scheduler may signal the solver just before us. Then this is no real crash.
                 time.sleep(0.05)
-        return outcome, ended.limit is None and ended.exit_code in _INTERRUPTIONS
+        return outcome, ended.was_interrupted

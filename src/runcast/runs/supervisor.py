@@ -5,6 +5,7 @@ killed. It outlives a worker that is killed outright, and then stops the solver.
 memory starts from its parent's, so the parent must be small: import little here.
 
 Requests come in on standard input and messages go out on standard output, both marshalled.
+A request of None stops the running command.
 """
 
 import contextlib
@@ -59,7 +60,7 @@ class Run:
         for _, write in pipes:
             os.close(write)
         if sys.platform == "linux":  # a backstop, should this process be killed too
-            with contextlib.suppress(OSError, ValueError):
+            with contextlib.suppress(OSError, ValueError, OverflowError):
                 last_second = int(request["cpu_seconds"]) + 10
                 resource.prlimit(self.pid, resource.RLIMIT_CPU, (last_second, last_second))
         send("started", self.pid)
@@ -80,8 +81,9 @@ class Run:
 
     def wait(self, timeout: float) -> None:
         ready, _, _ = select.select([0, self.wakeup, *self.streams], [], [], max(timeout, 0))
-        if 0 in ready:  # requests come one at a time, so the worker has gone
-            sys.exit()
+        if 0 in ready:  # a call to stop, unless the worker has gone
+            marshal.load(sys.stdin.buffer)
+            self.limit = self.limit or "target"
         for stream in self.streams.keys() & ready:
             self.forward(stream)
         if self.wakeup in ready:
@@ -195,7 +197,8 @@ def serve() -> None:
         signal.signal(number, lambda *_: sys.exit(1))
     environment = dict(os.environ)
     while True:
-        request = marshal.load(sys.stdin.buffer)
+        if (request := marshal.load(sys.stdin.buffer)) is None:
+            continue  # a call to stop a command that had just ended
         try:
             run = Run(request, environment, wakeup)
         except OSError as error:

@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from runcast.errors import RuncastError
-from runcast.runs.command import Ending, ExternalSolver, placeholders
-from runcast.runs.outcome import Cutoff, Outcome, Status
+from runcast.runs.command import Ending, ExternalSolver, solver_placeholders
+from runcast.runs.outcome import Cutoff, Outcome, Point, Status, first_to_reach
 from runcast.runs.process import Ended
 
 # Success, and the SAT and MaxSAT competitions' satisfiable, unsatisfiable and optimal.
@@ -17,11 +17,21 @@ _OUT_OF_MEMORY = re.compile(r"bad_alloc|MemoryError|out of memory|Cannot allocat
 
 
 def judge(
-    solver: ExternalSolver, ended: Ended, cutoff: Cutoff, find_fault: Callable[[str], str | None]
+    solver: ExternalSolver,
+    ended: Ended,
+    cutoff: Cutoff,
+    find_fault: Callable[[str], str | None],
+    target: float | None = None,
 ) -> Outcome:
     output = ended.output
     counts = re.findall(solver.steps, output, re.MULTILINE) if solver.steps else []
     steps = round(_number(counts[-1], "steps")) if counts else None
+    trace = _trace(solver.trace, ended) if solver.trace else None
+    if trace and (reached := first_to_reach(trace, target, solver.maximise)) is not None:
+        at_steps, at_seconds, _ = trace[reached]
+        measured = (at_seconds, ended.wall_seconds, round(ended.memory_mb, 1))
+        steps = None if at_steps is None else round(at_steps)
+        return Outcome("solved", steps, *measured, trace=trace, target=target)
 
     status: Status
     reason = ended.describe()
@@ -29,16 +39,19 @@ def judge(
         status, reason = "memout", "exceeded its memory limit"
     elif ended.limit:
         status = "error" if ended.limit == "output" else "cutoff"
-    elif _matches(solver.solved, ended):
+    elif solver.solved and _matches(solver.solved, ended):
         fault = find_fault(output) if solver.check_model else None
         status, reason = (
             ("error", f"claimed a solution, but {fault}") if fault else ("solved", reason)
         )
-    elif _gave_up(solver, ended, cutoff, steps):
+    elif _gave_up(solver, ended, cutoff, steps) or (
+        solver.solved is None and trace and ended.exit_code in ORDERLY_EXITS
+    ):
         status = "cutoff"
     else:
         status = "memout" if _OUT_OF_MEMORY.search(ended.tail()) else "error"
-        reason += ", and `solved` does not match" if ended.exit_code >= 0 else ""
+        if ended.exit_code >= 0 and (solver.solved or not trace):
+            reason += f", and `{'solved' if solver.solved else 'trace'}` does not match"
 
     kept = f"The solver {reason}. Its output ended:\n{ended.tail()}"
     failed = status in ("error", "memout") or (solver.steps is not None and steps is None)
@@ -49,14 +62,32 @@ def judge(
         ended.wall_seconds,
         round(ended.memory_mb, 1),
         output=kept if failed else None,
-        trace=_trace(solver.trace, ended) if solver.trace else None,
+        trace=trace,
+        target=target,
     )
+
+
+def target_watcher(solver: ExternalSolver, target: float) -> Callable[[int, bytes], bool]:
+    """Says whether a part of the output completes a line of the trace that reaches the target."""
+    unfinished = {1: bytearray(), 2: bytearray()}
+
+    def has_reached(stream: int, chunk: bytes) -> bool:
+        last, newline, rest = chunk.rpartition(b"\n")
+        if not newline:
+            unfinished[stream] += rest
+            return False
+        lines = (unfinished[stream] + last + newline).decode(errors="replace").replace("\r\n", "\n")
+        unfinished[stream] = bytearray(rest)
+        points = [(None, 0.0, named["quality"]) for _, named in _matched(str(solver.trace), lines)]
+        return first_to_reach(points, target, solver.maximise) is not None
+
+    return has_reached
 
 
 def _gave_up(solver: ExternalSolver, ended: Ended, cutoff: Cutoff, steps: int | None) -> bool:
     if solver.gave_up and _matches(solver.gave_up, ended):
         return True
-    told = placeholders(solver.command)
+    told = solver_placeholders(vars(solver))
     if solver.steps is None:
         out_of_steps = "cutoff_steps" in told and ended.cpu_seconds >= cutoff.steps * FASTEST_STEP
     else:
@@ -73,16 +104,21 @@ def _matches(ending: Ending, ended: Ended) -> bool:
     )
 
 
-def _trace(pattern: str, ended: Ended) -> list[tuple[float | None, float, float]]:
+def _trace(pattern: str, ended: Ended) -> list[Point]:
     points, line, counted, output = [], 0, 0, ended.output
+    for start, named in _matched(pattern, output):
+        line, counted = line + output.count("\n", counted, start), start
+        seconds = named.get("seconds", ended.seconds_at(line))
+        points.append((named.get("steps"), seconds, named["quality"]))
+    return points
+
+
+def _matched(pattern: str, output: str) -> Iterator[tuple[int, dict[str, float]]]:
     for match in re.finditer(pattern, output, re.MULTILINE):
-        line, counted = line + output.count("\n", counted, match.start()), match.start()
         texts = match.groupdict() if "quality" in match.groupdict() else {"quality": match[1]}
         named = {name: _number(text, "trace") for name, text in texts.items() if text is not None}
         if "quality" in named:
-            seconds = named.get("seconds", ended.seconds_at(line))
-            points.append((named.get("steps"), seconds, named["quality"]))
-    return points
+            yield match.start(), named
 
 
 def _number(text: str, setting: str) -> float:

@@ -21,6 +21,7 @@ from runcast.runs.outcome import Outcome
 from runcast.runs.request import Request
 from runcast.runs.runners import open_solver
 from runcast.runs.store import SegmentWriter, read_batches, solver_folder
+from runcast.runs.targets import Targets
 from runcast.settings import Settings
 
 
@@ -33,6 +34,7 @@ class Task(Settings):
     box_seconds: float  # no run is begun after this long
     sound_runs: int  # that the scenario had before, to weigh crashes against
     is_retry: bool  # of a scenario that mostly crashed
+    targets: Targets | None = None
 
 
 def work(task: Task) -> None:
@@ -70,7 +72,7 @@ def _still_missing(task: Task) -> dict[str, list[int]]:
 
 
 def _make_runs(task: Task, seeds: dict[str, list[int]]) -> Iterator[tuple[str, int, Outcome]]:
-    request, cutoff = task.request, task.request.cutoff
+    request, cutoff, aims = task.request, task.request.cutoff, task.request.part != "long"
     file_format = PROBLEMS[request.problem].format.load()()
     deadline, solver = None, _confirmed_solver(task)
     with open_solver(request.solver, file_format, request.store) as bind:
@@ -82,13 +84,16 @@ def _make_runs(task: Task, seeds: dict[str, list[int]]) -> Iterator[tuple[str, i
             run = bind(path, loaded.instance)
             deadline = deadline or time.monotonic() + task.box_seconds
             for seed in block:
-                outcome = run(seed, cutoff)
+                target = task.targets.target(loaded.digest) if task.targets and aims else None
+                outcome = run(seed, cutoff, target)
                 if request.is_external and stamp(path) != seen:
                     seen = stamp(path)
                     if file_format.load(path).bytes_digest != key:
                         raise changed_meanwhile(path)
                 if changed := solver.changed_file():
                     solver = _confirmed_solver(task, changed)
+                if task.targets:
+                    task.targets.note(loaded.digest, outcome.trace)
                 yield key, seed, outcome
                 if time.monotonic() > deadline:
                     return

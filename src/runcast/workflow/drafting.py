@@ -13,9 +13,10 @@ from runcast.config.experiment import (
 )
 from runcast.errors import RuncastError
 from runcast.files import DECOMPRESSORS, digest, stamp, write_json
-from runcast.registry import OTHER
+from runcast.registry import OTHER, SOLVERS
 from runcast.runs.solver_files import module_loading
 from runcast.workflow.outline import FROZEN, STATE, Outline
+from runcast.workflow.relations import leaders_of, peers_of, trusted_by
 from runcast.workflow.stages import feature_sources, stage_settings
 
 WORKER_MB = 1000
@@ -61,6 +62,7 @@ def _environment(solver: dict[str, Any]) -> dict[str, Any]:
     conda = solver.get("conda")
     return {
         "external": "command" in solver,
+        "in_our_env": "builtin" in solver and not SOLVERS[solver["builtin"]].is_extra,
         # Snakemake would look for a relative path beside the rule, not beside the config.
         "conda": str(Path(conda).absolute()) if conda and Path(conda).exists() else conda,
         "load": solver.get("modules") and module_loading(solver["modules"]),
@@ -77,10 +79,13 @@ def _scenario(scenario: ResolvedScenario, experiment: Experiment) -> dict[str, A
         "slurm_account": slurm.account,
         "constraint": slurm.constraint,
     }
-    solver_mb = scenario.settings.memory_mb if request.is_external else 0
+    builtin = SOLVERS.get(request.solver.get("builtin", ""))
+    solver_mb = builtin.spare_mb if builtin else scenario.settings.memory_mb
     return known | {
         "solver": scenario.solver_name,
-        "after": _sharing_runs_before(scenario, experiment),
+        "after": leaders_of(scenario, experiment),
+        "peers": [peer.name for peer in peers_of(scenario, experiment)],
+        "trusted": trusted_by(scenario, experiment),
         "placement": {key: value for key, value in placement.items() if value},
         "worker_mb": _instance_memory(scenario.instances) + solver_mb,
         "analysis_mb": 1000
@@ -99,23 +104,3 @@ def _instance_memory(instances: InstanceSet) -> int:
             for p in instances.files.values()
         )
     return WORKER_MB + MEMORY_PER_FILE_BYTE * largest // 2**20
-
-
-def _sharing_runs_before(scenario: SolvingScenario, experiment: Experiment) -> list[str]:
-    """Scenarios that may ask for the same runs take turns, the highest cutoff first."""
-
-    def turn(one: SolvingScenario) -> tuple[list[float], str]:
-        return [-limit for limit in one.request.cutoff], one.request.scenario
-
-    def sources(one: SolvingScenario) -> set[Any]:
-        if generator := one.instances.generator:
-            return {digest(generator.model_dump(exclude={"count"}))}
-        return set(one.instances.files.values())
-
-    return [
-        name
-        for name, other in experiment.solving.items()
-        if other.request.solver == scenario.request.solver
-        and turn(other) < turn(scenario)
-        and not sources(other).isdisjoint(sources(scenario))
-    ]

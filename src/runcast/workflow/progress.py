@@ -2,33 +2,34 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from runcast.config.experiment import Experiment, SolvingScenario
-from runcast.instances.manifest import describe_files, generated_paths
+from runcast.instances.manifest import describe_files
 from runcast.runs.identity import identify
-from runcast.runs.merge import merge_runs
+from runcast.runs.merge import Merged, merge_parts
 from runcast.runs.plan import longest_run_seconds, missing_runs, seconds_left, worker_count
+from runcast.runs.request import Request
+from runcast.runs.targets import Targets
 from runcast.runs.trial import RUN_SECONDS, faults_in_trial
 from runcast.tables import read_table
 from runcast.workflow.outline import PILOT_WORKERS_ON_A_CLUSTER, WORK
+from runcast.workflow.relations import trusted_by
 from runcast.workflow.stages import last_identified
 
 
 def status_table(experiment: Experiment) -> pd.DataFrame:
     rows = []
-    for name, scenario in _parts(experiment):
-        runs, total = _stored_runs(scenario), _total(scenario)
-        done = runs[runs.settled]
+    for part in _parts(experiment):
+        done, total = part.runs[part.runs.settled], len(part.runs) + part.unlisted
         left = total - len(done)
         rows.append(
             {
-                "scenario": name,
+                "scenario": part.name,
                 "runs": total,
                 "done": len(done),
                 "solved": (done.status == "solved").sum(),
@@ -36,7 +37,7 @@ def status_table(experiment: Experiment) -> pd.DataFrame:
                 "failed": done.status.isin(["error", "memout"]).sum(),
                 "left": left,
                 "cpu_hours_done": done.spent.sum() / 3600,
-                "cpu_hours_left": _seconds_left(runs, scenario)[1] / 3600,
+                "cpu_hours_left": part.left()[1] / 3600,
             }
         )
     return pd.DataFrame(rows)
@@ -56,14 +57,13 @@ def read_trials(experiment: Experiment) -> tuple[pd.DataFrame, list[str]]:
 def cost_table(experiment: Experiment, trials: pd.DataFrame) -> pd.DataFrame:
     """Stored runs, once there are more of them than the trial made, give the better estimate."""
     rows = []
-    for name, scenario in _parts(experiment):
-        trial, runs = trials[trials.scenario == scenario.name], _stored_runs(scenario)
-        count, seconds = _seconds_left(runs, scenario)
-        longest, basis = (
-            longest_run_seconds(trial.astype({"steps": float}), scenario.request),
-            "stored runs",
-        )
-        if runs.settled.sum() <= len(trial) and count:
+    for part in _parts(experiment):
+        name, trial = part.name, trials[trials.scenario == part.request.scenario]
+        (count, seconds), basis = part.left(), "stored runs"
+        longest = longest_run_seconds(trial.astype({"steps": float}), part.request)
+        if part.runs.settled.sum() <= len(trial) and count and part.request.aim:
+            seconds, basis = count * longest, "the cutoff (an upper bound)"
+        elif part.runs.settled.sum() <= len(trial) and count:
             by_instance = trial.groupby("instance").seconds.mean()
             seconds = count * min(by_instance.mean(), longest)
             cut_short = (trial.status == "cutoff").any() and longest > RUN_SECONDS
@@ -80,35 +80,50 @@ def cost_table(experiment: Experiment, trials: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _parts(experiment: Experiment) -> Iterator[tuple[str, SolvingScenario]]:
+class Part(NamedTuple):
+    name: str
+    request: Request
+    runs: pd.DataFrame  # of the instances that exist so far
+    unlisted: int  # runs of the others
+
+    def left(self) -> tuple[int, float]:
+        """The runs still to make, and their CPU time."""
+        if self.runs.empty:
+            return self.unlisted, math.nan if self.unlisted else 0.0
+        seconds = seconds_left(self.runs, self.request)
+        seconds += self.unlisted and self.unlisted * self.runs.spent.mean()
+        return len(missing_runs(self.runs)) + self.unlisted, seconds
+
+
+def _parts(experiment: Experiment) -> Iterator[Part]:
+    nothing = pd.DataFrame({"settled": np.zeros(0, bool), "status": [], "spent": []})
     for name, scenario in experiment.solving.items():
+        merged, listed = _stored_runs(scenario, experiment)
         for part in scenario.request.parts:
-            yield f"{name} (short)" if part.first_run else name, replace(scenario, request=part)
+            yield Part(
+                name if part.part == "full" else f"{name} ({part.part})",
+                part,
+                merged[part.part].runs if merged else nothing,
+                (scenario.instances.count - listed) * part.runs,
+            )
 
 
-def _total(scenario: SolvingScenario) -> int:
-    return scenario.instances.count * scenario.request.runs
-
-
-def _seconds_left(runs: pd.DataFrame, scenario: SolvingScenario) -> tuple[int, float]:
-    """The runs still to make and their CPU time, those of instances not yet generated included."""
-    unlisted = _total(scenario) - len(runs)
-    if runs.empty:
-        return unlisted, math.nan
-    seconds = seconds_left(runs, scenario.request)
-    return len(missing_runs(runs)) + unlisted, seconds + (unlisted and unlisted * runs.spent.mean())
-
-
-def _stored_runs(scenario: SolvingScenario) -> pd.DataFrame:
+def _stored_runs(
+    scenario: SolvingScenario, experiment: Experiment
+) -> tuple[dict[str, Merged], int]:
+    """Also the number of instances that they are of."""
     instances, request = scenario.instances, scenario.request
     files = instances.files
     if instances.generator:
-        paths = generated_paths(instances.name, instances.generator, request.seed, request.store)
+        paths = instances.generator.paths(instances.name, request.seed, request.store)
         files = {name: path for name, path in paths.items() if path.exists()}
     identity = _identity(scenario)
     if not files or identity is None:
-        return pd.DataFrame({"settled": np.zeros(0, bool), "status": [], "spent": []})
-    return merge_runs(request, identity, _manifest(scenario, files)).runs
+        return {}, 0
+    manifest, trusted = _manifest(scenario, files), trusted_by(scenario, experiment)
+    peers = (_identity(one) for one in experiment.solving.values() if one.solver_name in trusted)
+    targets = Targets.of(request, identity, filter(None, peers), manifest)
+    return merge_parts(request, identity, manifest, targets), len(files)
 
 
 def _manifest(scenario: SolvingScenario, files: dict[str, Path]) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from runcast.runs.solver_files import file_digests, named_files
 from runcast.workflow.fingerprint import fingerprint
 from runcast.workflow.location import PACKAGE, WORKFLOW
 from runcast.workflow.outline import WORK
+from runcast.workflow.relations import peers_of
 
 TEMPLATES = PACKAGE / "report" / "templates"
 
@@ -38,7 +39,7 @@ def stage_settings(experiment: Experiment) -> StageSettings:
     jobs = [_listing(found, experiment.config) for found in experiment.instance_sets.values()]
     for scenario in experiment.scenarios.values():
         jobs += _feature_jobs(scenario, experiment.config)
-        jobs += _run_jobs(scenario, experiment.config)
+        jobs += _run_jobs(scenario, experiment)
         jobs += _model_jobs(scenario, experiment.config)
     described = [_description(scenario) for scenario in experiment.scenarios.values()]
     jobs.append(Job("write_report", "all", {"scenarios": described}, TEMPLATES.iterdir()))
@@ -60,6 +61,7 @@ def _listing(found: InstanceSet, config: Config) -> Job:
     code = [PROBLEMS[found.problem].format.module]
     if found.generator:
         settings |= {"generator": found.generator.model_dump(), "seed": config.seed}
+        settings["stamps"] = digest([stamp(path) for path in found.generator.inputs])
         code.append(GENERATORS[found.generator.generator].module)
     else:
         settings["files"] = [(instance, str(path)) for instance, path in found.files.items()]
@@ -80,7 +82,8 @@ def _feature_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
     )
 
 
-def _run_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
+def _run_jobs(scenario: ResolvedScenario, experiment: Experiment) -> Iterator[Job]:
+    config = experiment.config
     if isinstance(scenario, ImportedScenario) and (source := scenario.settings.runs_from):
         settings = {"source": str(source), "stamps": _stamps(source), "reading": scenario.reading}
         yield Job("import_runs", scenario.name, settings)
@@ -92,8 +95,19 @@ def _run_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
             identity = identify(request.solver, config.store).identity
         wanted = {"request": request.model_dump(mode="json")}
         cluster, instances = config.cluster.model_dump(), _listing(scenario.instances, config)
-        yield Job("plan_round", scenario.name, wanted | {"identity": identity, "cluster": cluster})
+        peers = digest([_demands(peer, config) for peer in peers_of(scenario, experiment)])
+        planning = {"identity": identity, "cluster": cluster, "peers": peers}
+        yield Job("plan_round", scenario.name, wanted | planning)
         yield Job("try_solver", scenario.name, wanted | {"instances": instances.settings})
+
+
+def _demands(scenario: SolvingScenario, config: Config) -> list[Any]:
+    """Peers all plan afresh when any of them changes, so that their rounds stay in step."""
+    if (aim := scenario.request.aim) is None:
+        return []
+    optima = stamp(aim.optima) if isinstance(aim.optima, Path) else None
+    listing = _listing(scenario.instances, config).settings
+    return [scenario.request.model_dump(mode="json"), optima, listing]
 
 
 def _model_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
@@ -121,9 +135,11 @@ def _model_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
 
 def _description(scenario: ResolvedScenario) -> dict[str, Any]:
     about: dict[str, Any] = {"name": scenario.name, "instances": scenario.settings.instances}
-    about["withheld"] = scenario.withheld
+    about |= {"withheld": scenario.withheld, "gap": None}
     if isinstance(scenario, SolvingScenario):
-        return about | {"solver": scenario.solver_name, "limits": scenario.request.limits}
+        request = scenario.request
+        about["gap"] = request.aim.gap if request.aim else None
+        return about | {"solver": scenario.solver_name, "limits": request.limits}
     source = scenario.settings.runs_from
     return about | {"solver": scenario.settings.algorithm or (source and source.name), "limits": {}}
 

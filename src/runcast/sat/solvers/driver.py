@@ -2,13 +2,15 @@
 
 import time
 from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar
 
 import numpy as np
 
 from runcast.jit import variant_of
 from runcast.runs.builtin import BuiltinSolver
-from runcast.runs.outcome import Cutoff, Outcome, Status
+from runcast.runs.outcome import Cutoff, Outcome, Runner, Status
 from runcast.sat.formula import Formula, Index
 from runcast.sat.solvers.core import FALSIFIED, FLIPS, new_walk
 
@@ -30,6 +32,9 @@ class LocalSearch(BuiltinSolver):
     def bind(self, instance: Formula) -> "Search":
         return Search(self, instance)
 
+    def opened(self) -> AbstractContextManager[Callable[[Formula], Runner]]:
+        return nullcontext(self.bind)
+
 
 class Search:
     """A solver on one formula. After a solved run, `walk.values` is the model."""
@@ -46,7 +51,7 @@ class Search:
         self.begin(*self.arguments, 0)
         self.advance(*self.arguments, 0)
 
-    def __call__(self, seed: int, cutoff: Cutoff) -> Outcome:
+    def __call__(self, seed: int, cutoff: Cutoff, target: float | None = None) -> Outcome:
         if self.has_empty_clause:  # no cutoff would be enough, so none is waited for
             steps, seconds = np.nan_to_num([cutoff.steps, cutoff.seconds], posinf=0).tolist()
             return Outcome("cutoff", int(steps), seconds, 0.0)

@@ -1,0 +1,30 @@
+"""From degrees to metres."""
+
+import numpy as np
+
+EQUATOR_RADIUS, FLATTENING = 6_378_137.0, 1 / 298.257223563  # of WGS 84
+
+
+def project(places: np.ndarray) -> np.ndarray:
+    """Whole metres east and north of the places' centre, from rows of longitude and latitude.
+
+    The projection is azimuthal and equidistant, so it is true near the centre wherever that lies.
+    """
+    longitude, latitude = np.radians(places).T
+    up = np.column_stack(
+        [
+            np.cos(latitude) * np.cos(longitude),
+            np.cos(latitude) * np.sin(longitude),
+            np.sin(latitude),
+        ]
+    )
+    x, y, z = up.sum(axis=0)
+    lon, lat = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))
+    east = up @ [-np.sin(lon), np.cos(lon), 0]
+    north = up @ [-np.sin(lat) * np.cos(lon), -np.sin(lat) * np.sin(lon), np.cos(lat)]
+    angle = np.arctan2(np.hypot(east, north), up @ [x, y, z] / (np.hypot(np.hypot(x, y), z) or 1))
+    # The ellipsoid's radii of curvature at the centre.
+    squared_eccentricity = FLATTENING * (2 - FLATTENING)
+    shrinking = 1 - squared_eccentricity * np.sin(lat) ** 2
+    radii = EQUATOR_RADIUS / shrinking**0.5 * np.array([1, (1 - squared_eccentricity) / shrinking])
+    return np.round(np.column_stack([east, north]) / np.sinc(angle / np.pi)[:, None] * radii)

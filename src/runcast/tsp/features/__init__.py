@@ -1,0 +1,1 @@
+"""Features of TSP instances. None uses a target, or any code but runcast's own."""

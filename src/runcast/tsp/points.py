@@ -1,0 +1,47 @@
+"""Cities from a table of points."""
+
+from pathlib import Path
+
+import numpy as np
+
+from runcast.errors import RuncastError
+from runcast.tsp.cities import Cities
+from runcast.tsp.earth import project
+from runcast.user_tables import UserTable, read_user_table
+
+LONGITUDES, LATITUDES = ("lon", "lng", "long", "longitude"), ("lat", "latitude")
+# Distances are rounded. Points closer than the first spacing are spread to at least the second.
+BLURRED_SPACING, SHARP_SPACING = 10, 1000
+
+
+def read_points(path: Path) -> Cities:
+    table = read_user_table(path, ("x", *LATITUDES), unnamed=("x", "y"))
+    if table.find("x") is None:
+        places = _columns(table, [table.require(*LONGITUDES), table.require(*LATITUDES)])
+        if (beyond := (np.abs(places) > [360, 90]).any(axis=1)).any():
+            text = "no place on Earth has these degrees; are the columns swapped?"
+            raise table.error(table.cells.index[beyond.argmax()], text)
+        return Cities("EUC_2D", project(places)).checked(path)
+    names = [table.require("x"), table.require("y"), *filter(None, [table.find("z")])]
+    points = _columns(table, names)
+    return Cities(f"EUC_{len(names)}D", _sharpened(points)).checked(path)
+
+
+def _columns(table: UserTable, names: list[str]) -> np.ndarray:
+    if table.cells.empty:
+        raise RuncastError(f"{table.source}: no rows below the header")
+    values = np.column_stack([table.numbers(name) for name in names])
+    for row, column in np.argwhere(~np.isfinite(values))[:1]:
+        raise table.error(table.cells.index[row], f"{names[column]} needs a finite number")
+    return values
+
+
+def _sharpened(points: np.ndarray) -> np.ndarray:
+    """Scaled up by a power of ten, if they are so close that rounding would change the problem."""
+    with np.errstate(over="ignore"):
+        spacing = np.ptp(points, axis=0).max() / len(points) ** (1 / points.shape[1])
+    if (points % 1 == 0).all() or not 1e-100 < spacing < BLURRED_SPACING:
+        return points
+    return np.round(
+        (points - points.min(axis=0)) * 10 ** np.ceil(np.log10(SHARP_SPACING / spacing))
+    )
