@@ -9,6 +9,7 @@ include: "rules/instances.smk"
 include: "rules/features.smk"
 include: "rules/runs.smk"
 include: "rules/models.smk"
+include: "rules/anytime.smk"
 include: "rules/report.smk"
 
 

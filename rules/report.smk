@@ -18,6 +18,12 @@ rule write_report:
         ),
         expand("results/{scenario}/targets.csv", scenario=SOLVING),
         expand(INSTANCES, instances=outline.instance_sets),
+        expand(
+            "results/{scenario}/{table}",
+            scenario=TRACED,
+            table=["curves.csv", "run_curves.csv", *CURVE_FILES],
+        ),
+        [IDENTIFICATION] if TRACED else [],
         settings=settings("write_report", "all"),
     output:
         "results/report.html",

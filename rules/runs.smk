@@ -130,7 +130,11 @@ rule import_runs:
     log:
         LOGS + "/import_runs/{scenario}.log",
     wildcard_constraints:
-        scenario=any_of(name for name in outline.scenarios if name not in SOLVING),
+        scenario=any_of(
+            name
+            for name, s in outline.scenarios.items()
+            if name not in SOLVING and not s["has_curves"]
+        ),
     localrule: True
     conda:
         ENV

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from runcast.runs.importing import Reading, as_own_table, read_runs
+from runcast.runs.importing import Reading, as_own_table, failures_in, read_runs
 from runcast.tables import write_table
 from runcast.workflow.job import job
 
 with job(snakemake.input.settings, snakemake.log[0]) as settings:
     runs = as_own_table(read_runs(Path(settings["source"]), Reading(**settings["reading"])))
-    failed = runs.loc[runs.status.isin(["error", "memout"]), ["instance", "seed", "status"]]
     write_table(runs, Path(snakemake.output.runs))
-    write_table(failed.assign(host="", output="(made elsewhere)"), Path(snakemake.output.failures))
+    write_table(failures_in(runs), Path(snakemake.output.failures))

@@ -6,6 +6,8 @@ from runcast.files import read_json
 from runcast.instances.features import Features, feature_table, join_groups
 from runcast.instances.foreign_features import read_feature_table, rows_for
 from runcast.tables import read_table, write_table
+from runcast.traces.points import TraceReading
+from runcast.traces.reading import read_source
 from runcast.workflow.job import job
 
 with job(snakemake.input.settings, snakemake.log[0]) as settings:
@@ -18,6 +20,9 @@ with job(snakemake.input.settings, snakemake.log[0]) as settings:
         seconds[group] = sum(one.seconds for one in features.values()) / len(features)
     if path := settings["table"]:
         tables["table"] = rows_for(read_feature_table(Path(path), settings["key"]), names, path)
+    elif source := settings["traces"]:
+        reading = TraceReading(**source["reading"])
+        tables["table"] = read_source(Path(source["source"]), reading).features
     joined, groups = join_groups(names, tables)
     write_table(joined.reset_index(), Path(snakemake.output.features))
     costs = groups.assign(group_seconds=groups.group.map(seconds))

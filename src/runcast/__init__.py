@@ -8,15 +8,27 @@ if TYPE_CHECKING:
     from runcast.errors import RuncastError
     from runcast.models.pace import PaceRegression
     from runcast.prediction import load_model
+    from runcast.studies import curves, forecast, read_traces
 
-__all__ = ["PaceRegression", "RuncastError", "fit", "load_model"]
+__all__ = [
+    "PaceRegression",
+    "RuncastError",
+    "curves",
+    "fit",
+    "forecast",
+    "load_model",
+    "read_traces",
+]
 
 # Imported on first use, so that the command line and the workflow's jobs start quickly.
 _HOMES = {
     "PaceRegression": "models.pace",
     "RuncastError": "errors",
+    "curves": "studies",
     "fit": "api",
+    "forecast": "studies",
     "load_model": "prediction",
+    "read_traces": "studies",
 }
 
 

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
-from pydantic import ValidationError
 
 from runcast.errors import RuncastError, unknown
 from runcast.rtd.estimates import CANDIDATES, estimate_multiwalks
 from runcast.runs.importing import Reading, read_runs
-from runcast.settings import core_counts, explain
+from runcast.settings import core_counts, validated
 
 
 def fit(
@@ -55,12 +54,7 @@ def fit(
     candidates = [families] if isinstance(families, str) else list(families)
     for name in set(candidates or [""]) - set(CANDIDATES):
         raise RuncastError(unknown("family", name, CANDIDATES))
-    try:
-        given = {"algorithm": algorithm, "cutoff": cutoff, "columns": dict(columns or {})}
-        reading = Reading.model_validate(given)
-    except ValidationError as error:
-        key, text = explain(error.errors()[0])
-        raise RuncastError(f"{key[0]}: {text}") from None
+    reading = validated(Reading, algorithm=algorithm, cutoff=cutoff, columns=dict(columns or {}))
     table = read_runs(runs if isinstance(runs, pd.DataFrame) else Path(runs), reading)
     names, samples = table.samples()
     estimates = estimate_multiwalks(samples, counts, candidates, seed)

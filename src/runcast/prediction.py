@@ -68,7 +68,7 @@ class Predictor:
             the instance is `outside` the range of training, and `lower_bound` (true if runs may
             never finish, so that the mean is taken only up to the cutoff of training).
         """
-        counts, features = core_counts(cores), self._features(instances, jobs)
+        counts, features = core_counts(cores), self.features(instances, jobs)
         forecasts = {}
         if pilot is not None:
             for name, runs in self._pilots(pilot, features.index).items():
@@ -92,7 +92,10 @@ class Predictor:
         columns = {"predicted": median, "lower": lower, "upper": np.where(is_bound, np.inf, upper)}
         return pd.DataFrame(columns | {"lower_bound": is_bound})
 
-    def _features(self, instances: pd.DataFrame | File | Iterable[File], jobs: int) -> pd.DataFrame:
+    def features(
+        self, instances: pd.DataFrame | File | Iterable[File], jobs: int = 1
+    ) -> pd.DataFrame:
+        """Those that the model needs, computed from files or checked in a table."""
         if isinstance(instances, pd.DataFrame):
             features = feature_rows(instances)
         else:

@@ -28,6 +28,7 @@ class ProblemEntry(NamedTuple):
     suffixes: tuple[str, ...] = ()
     default_groups: tuple[str, ...] = ()
     paper_group: str | None = None  # the features that the model `paper` is given
+    size_feature: str | None = None
 
     @property
     def usual_groups(self) -> list[str]:
@@ -40,18 +41,21 @@ PROBLEMS = {
         (".cnf", ".dimacs"),
         ("sizes", "messages", "decimation", "counting", "probes"),
         "satzilla",
+        "variables",
     ),
     "tsp": ProblemEntry(
         Entry("runcast.tsp.format:TspFormat"),
         (".tsp", ".osm.pbf", ".osm", ".pbf"),
         ("geometry", "bounds", "tours"),
         "hutter",
+        "cities",
     ),
     OTHER: ProblemEntry(Entry("runcast.instances.format:Format")),
 }
 
 GENERATORS = {
     "random_ksat": Entry("runcast.sat.generators:RandomKsat", "sat"),
+    "satlib_uf": Entry("runcast.sat.generators:SatlibUf", "sat"),
     "small_world": Entry("runcast.sat.generators:SmallWorld", "sat"),
     "portgen": Entry("runcast.tsp.generators:Portgen", "tsp"),
     "portcgen": Entry("runcast.tsp.generators:Portcgen", "tsp"),
@@ -65,6 +69,7 @@ SOLVERS = {
     "walksat": Entry("runcast.sat.solvers.walksat:WalkSat", "sat"),
     "saps": Entry("runcast.sat.solvers.saps:Saps", "sat"),
     "gsat": Entry("runcast.sat.solvers.gsat:Gsat", "sat"),
+    "hill_climber": Entry("runcast.sat.solvers.hill_climber:HillClimber", "sat"),
     "lkh": Entry("runcast.tsp.lkh:Lkh", "tsp", optimises=True, is_extra=True, spare_mb=1000),
 }
 

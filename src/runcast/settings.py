@@ -1,9 +1,18 @@
 """The base of everything that config can set."""
 
+import re
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from runcast.errors import RuncastError, unknown
@@ -37,6 +46,9 @@ class Settings(BaseModel):
         return given
 
 
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+
 def _example(key: str | int) -> str:
     return f", as in {_EXAMPLES[key]}" if key in _EXAMPLES else ""
 
@@ -53,6 +65,26 @@ def explain(error: Any) -> tuple[Key, str]:
     if error["type"] != "value_error":
         text = f"{text[0].lower()}{text[1:]} (found {str(error['input'])[:40]})"
     return key, text
+
+
+def validated(kind: type[AnySettings], **given: Any) -> AnySettings:
+    """From a function's arguments, with a plain message for a mistake."""
+    try:
+        return kind.model_validate(given)
+    except ValidationError as error:
+        key, text = explain(error.errors()[0])
+        raise RuncastError("".join(f"{part}: " for part in key[:1]) + text) from None
+
+
+def _read_percent(value: Any) -> Any:
+    is_percent = isinstance(value, str) and re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*%\s*", value)
+    return float(value.replace("%", "")) / 100 if is_percent else value
+
+
+def _below_one(gap: float) -> float:
+    if not 0 <= gap < 1:
+        raise ValueError("a gap is a share from 0 to below 1; for one percent, write 0.01 or 1%")
+    return gap
 
 
 def _read_number(value: Any) -> Any:
@@ -72,6 +104,7 @@ Real = Annotated[float, BeforeValidator(_read_number)]
 Count = Annotated[Whole, Field(ge=1, le=2**53)]
 Positive = Annotated[Real, Field(gt=0)]
 Probability = Annotated[Real, Field(ge=0, le=1)]
+Gap = Annotated[Real, BeforeValidator(_read_percent), AfterValidator(_below_one)]
 Listed = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Strings = Annotated[list[str], Listed]
 

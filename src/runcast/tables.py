@@ -11,6 +11,10 @@ from runcast.files import write_atomically
 _FORMULA = r"^('*[=+\-@\t\r])"
 TEXT_COLUMNS = (
     "instance",
+    "algorithm",
+    "guess",
+    "group",
+    "weights",
     "model",
     "digest",
     "bytes_digest",

@@ -121,7 +121,12 @@ def read_user_table(
     """
     if PARQUET_SUFFIXES & {suffix.lower() for suffix in path.suffixes[-2:]}:
         return UserTable.from_frame(_read_parquet(path), str(path), first_line=1)
-    text = read_text(path)
+    return parse_user_table(path, read_text(path), key_names, unnamed)
+
+
+def parse_user_table(
+    path: Path, text: str, key_names: Collection[str], unnamed: Sequence[str] = ()
+) -> UserTable:
     for separator in SEPARATORS if unnamed else "":
         gap, cell = re.escape(separator), r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?"
         cell = cell.replace(",", "") if separator == "," else cell

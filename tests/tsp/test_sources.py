@@ -55,7 +55,7 @@ def load(tmp_path):
     "text",
     [
         "x,y\n0,0\n300.5,0\n0,400\n",
-        "My shops\n\nName;Y;X\na;0;0\n\nb;0;300,5\nc;400;0\n",
+        "My shops\n\nName;Y;X\na;0;0\n\nb;0;300,5\nc;400;0\nTotal;400;300,5\n",
         "0,0\n300.5,0\n0,400",
         "\n0 0\n300.5  0\n0 400\n",
         "0\t0\n300,5\t0\n0\t400\n",

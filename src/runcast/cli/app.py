@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from runcast.cli import experiment, instances, models, runs
+from runcast.cli import experiment, instances, models, runs, traces
 from runcast.errors import RuncastError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -37,6 +37,8 @@ app.command()(instances.solve)
 app.command()(instances.features)
 app.command()(runs.fit)
 app.command()(models.predict)
+for command in (traces.curves, traces.quality, traces.reach, traces.identify, traces.forecast):
+    app.command()(command)
 
 
 def main() -> None:

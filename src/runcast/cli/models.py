@@ -11,8 +11,7 @@ from runcast.cli.output import (
     FormatOption,
     JobsOption,
     emit,
-    listed,
-    whole_number,
+    whole_numbers,
 )
 from runcast.errors import RuncastError
 
@@ -33,5 +32,5 @@ def predict(
     if bool(files) == bool(features):
         raise RuncastError("give either instance files or --features")
     instances = read_feature_table(features) if features else files or []
-    counts = [whole_number(item) for item in listed(cores)]
+    counts = whole_numbers(cores)
     emit(load_model(model).predict(instances, counts, pilot, jobs), output)

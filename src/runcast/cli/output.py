@@ -25,6 +25,10 @@ FormatOption = Annotated[
 CoresOption = Annotated[str, typer.Option(help="Numbers of cores, with commas between.")]
 JobsOption = Annotated[int, typer.Option(min=1, help="Files to work on at once.")]
 JOBS = min(os.cpu_count() or 1, 4)
+ColumnsOption = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="ROLE=NAME", help="An unusual name, as in time=cpu."),
+]
 SeedOption = Annotated[int, typer.Option(help="The master seed.")]
 
 
@@ -76,6 +80,17 @@ def whole_number(text: str) -> int:
     except ValueError:
         pass
     raise typer.BadParameter(f"{text!r} is not a whole number of 1 or more")
+
+
+def whole_numbers(text: str) -> list[int]:
+    return [whole_number(item) for item in listed(text)]
+
+
+def numbers(text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(item) for item in listed(text)]
+    except ValueError:
+        raise RuncastError(f"{text!r} is not a list of numbers") from None
 
 
 def listed(text: str) -> list[str]:

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 import typer
 
 from runcast.cli.output import (
+    ColumnsOption,
     CoresOption,
     FormatOption,
     SeedOption,
     emit,
     listed,
     pairs,
-    whole_number,
+    whole_numbers,
 )
 
 
@@ -22,10 +23,7 @@ def fit(
     families: Annotated[str | None, typer.Option(help="The candidates.  [default: all]")] = None,
     algorithm: Annotated[str | None, typer.Option(help="Whose runs, of several.")] = None,
     cutoff: Annotated[float | None, typer.Option(help="Where the table hides it.")] = None,
-    columns: Annotated[
-        list[str] | None,
-        typer.Option("--column", metavar="ROLE=NAME", help="An unusual name, as in time=cpu."),
-    ] = None,
+    columns: ColumnsOption = None,
     seed: SeedOption = 1,
     output: FormatOption = None,
 ) -> None:
@@ -33,7 +31,7 @@ def fit(
     from runcast import api
     from runcast.rtd.estimates import CANDIDATES
 
-    counts = [whole_number(item) for item in listed(cores)]
+    counts = whole_numbers(cores)
     candidates = CANDIDATES if families is None else listed(families)
     reading: dict[str, Any] = {"algorithm": algorithm, "cutoff": cutoff, "columns": pairs(columns)}
     emit(api.fit(runs, counts, families=candidates, seed=seed, **reading), output)

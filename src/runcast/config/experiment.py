@@ -8,7 +8,7 @@ from typing import Any
 
 from runcast.config.load import Places, load_config
 from runcast.config.requests import optimises, reading_for, request_for, visible_files
-from runcast.config.schema import Config, FileSet, Scenario, solver_variants
+from runcast.config.schema import Config, Curves, FileSet, Scenario, solver_variants
 from runcast.errors import RuncastError, unknown
 from runcast.instances.generator import Source
 from runcast.instances.naming import find_instances, problem_of
@@ -38,6 +38,10 @@ class ResolvedScenario:
     groups: list[str]
     withheld: list[str]  # groups that are there for the paper's method, and not for `default`
     models: dict[str, dict[str, Any] | None]  # with the regressor, for all but `default`
+
+    @property
+    def curves(self) -> Curves | None:
+        return None if self.settings.runs_from else self.settings.wanted_curves
 
 
 @dataclass(frozen=True)
@@ -106,14 +110,14 @@ class _Resolver:
             is_own = field in self.config.scenarios[name].model_fields_set or not inherited
             return ("scenarios", name, field) if is_own else ("defaults", field)
 
-        for field in () if scenario.runs_from else ("instances", "solver", "cutoff"):
+        for field in () if scenario.imported_from else ("instances", "solver", "cutoff"):
             if getattr(scenario, field) is None:
                 raise self.places.error(("scenarios", name), f"the key {field!r} is missing")
         if scenario.instances not in (None, *self.config.instances):
             text = unknown("instance set", str(scenario.instances), self.config.instances)
             raise self.places.error(key("instances"), text)
         instances = self.instance_set(scenario.instances) if scenario.instances else None
-        for field in ("runs_from", "features_from"):
+        for field in ("runs_from", "traces_from", "features_from"):
             if (path := getattr(scenario, field)) and not path.exists():
                 raise self.places.error(key(field), f"no such file: {path}")
         models = self.models(scenario, key("models"))
@@ -124,7 +128,7 @@ class _Resolver:
                 named_files(scenario.features_command)
                 if instances is None:
                     raise ValueError("the command needs `instances` to run on")
-        if scenario.runs_from:
+        if scenario.imported_from:
             with self.at("scenarios", name):
                 reading = reading_for(scenario, self.config.scenarios[name].model_fields_set)
             yield ImportedScenario(name, scenario, instances, groups, withheld, models, reading)

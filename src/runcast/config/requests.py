@@ -36,6 +36,12 @@ def request_for(
         short_cutoff = Cutoff(*map(min, cutoff, _cutoff(short.cutoff, scenario, solver)))
         if short_cutoff == cutoff:
             raise ValueError("the cutoff of short_runs must be below that of the scenario")
+    if scenario.curves and "command" in solver:
+        if "trace" not in solver:
+            raise ValueError("curves need the solver to have a `trace` pattern")
+        counts_steps = counts_steps and "(?P<steps>" in solver["trace"]
+        if scenario.measure == "steps" and not counts_steps:
+            raise ValueError("curves in steps need a group named steps in the solver's `trace`")
     aim = None
     if optimises(solver):
         if isinstance(target.optima, Path) and not target.optima.is_file():
@@ -57,6 +63,7 @@ def request_for(
         short_runs=short.runs if short else 0,
         short_limits=finite_limits(short_cutoff) if short else {},
         aim=aim,
+        traced_runs=min(scenario.curves.runs, scenario.runs) if scenario.curves else 0,
     )
 
 
@@ -114,4 +121,15 @@ def reading_for(scenario: Scenario, own_keys: set[str]) -> dict[str, Any]:
     if scenario.measure and "measure" in own_keys:
         columns.setdefault("time", scenario.measure)
     cutoff = next(iter(limits.values()), None)
+    if stray := columns.keys() & ({"status"} if scenario.traces_from else {"run", "quality"}):
+        raise ValueError(f"columns: this kind of table has no {min(stray)!r}")
+    if curves := scenario.traces_from and scenario.wanted_curves:
+        if scenario.runs_from or cutoff:
+            raise ValueError(
+                "with traces_from, the traces give the runs; remove runs_from and cutoff"
+            )
+        given = curves.model_dump(include={"maximise", "bound"})
+        return {"columns": columns, "algorithm": scenario.algorithm, **given}
+    if scenario.curves and "curves" in own_keys:
+        raise ValueError("curves need traces; give traces_from in place of runs_from")
     return {"columns": columns, "algorithm": scenario.algorithm, "cutoff": cutoff}

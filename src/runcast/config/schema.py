@@ -26,6 +26,7 @@ from runcast.settings import (
     MAX_CORES,
     MAX_RUNS,
     Count,
+    Gap,
     Listed,
     Positive,
     Real,
@@ -140,23 +141,32 @@ class ShortRuns(Settings):
     cutoff: CutoffSettings
 
 
-def _read_percent(value: Any) -> Any:
-    is_percent = isinstance(value, str) and re.fullmatch(r"\s*[\d.]+\s*%\s*", value)
-    return float(value.replace("%", "")) / 100 if is_percent else value
-
-
-def _below_one(gap: float) -> float:
-    if not 0 <= gap < 1:
-        raise ValueError("the gap is a share from 0 to below 1; for one percent, write 0.01 or 1%")
-    return gap
-
-
 class Target(Settings):
-    gap: Annotated[Real, BeforeValidator(_read_percent), AfterValidator(_below_one)] = 0.0
+    gap: Gap = 0.0
     optima: Path | dict[Annotated[str, BeforeValidator(as_text)], Real] | None = None
     long_runs: Annotated[Whole, Field(ge=0, le=1000)] = 3
     long_cutoff: CutoffSettings | None = None
     shared: bool = True
+
+
+def _looks_ahead(window: tuple[float, float]) -> tuple[float, float]:
+    if window[0] >= window[1]:
+        raise ValueError("a window is the time seen and then a later one, as in [100, 1000]")
+    return window
+
+
+class Curves(Settings):
+    runs: Annotated[Count, Field(le=MAX_RUNS)] = 100  # of each instance, whose traces are kept
+    size: str | None = None
+    windows: list[Annotated[tuple[Positive, Positive], AfterValidator(_looks_ahead)]] | None = None
+    qualities: Annotated[list[Real], Listed] = []
+    gaps: Annotated[list[Gap], Listed] = []
+    maximise: bool | None = None
+    bound: Real | None = None
+
+
+def _switch(value: Any) -> Any:
+    return ({} if value else None) if isinstance(value, bool) else value
 
 
 class Extrapolation(Settings):
@@ -186,8 +196,9 @@ class Scenario(Settings):
     slurm: Slurm = Slurm()
 
     runs_from: Path | None = None
+    traces_from: Path | None = None
     algorithm: Annotated[str, BeforeValidator(as_text)] | None = None
-    columns: dict[Literal["instance", "time", "status", "algorithm"], str] = {}
+    columns: dict[Literal["instance", "time", "status", "algorithm", "run", "quality"], str] = {}
 
     features: (
         Annotated[list[Annotated[str, _one_of("feature group", FEATURE_GROUPS)]], Listed, Distinct]
@@ -208,6 +219,15 @@ class Scenario(Settings):
     models: Annotated[Strings, Distinct, Field(min_length=1)] | None = None
     folds: Annotated[Count, Field(ge=2)] = 10
     extrapolate: Extrapolation | None = None
+    curves: Annotated[Curves | None, BeforeValidator(_switch)] = None
+
+    @property
+    def imported_from(self) -> Path | None:
+        return self.runs_from or self.traces_from
+
+    @property
+    def wanted_curves(self) -> Curves | None:
+        return self.curves or (Curves() if self.traces_from else None)
 
     @model_validator(mode="after")
     def _command_is_sound(self) -> Self:

@@ -61,6 +61,10 @@ class Generator(Source):
     def generate(self, random: np.random.RandomState) -> bytes:
         """The content of one instance's file."""
 
+    def nth(self, number: int) -> "Generator":
+        """The generator of an instance, counted from 0, where a set takes several in turn."""
+        return self
+
     def size(self, store: Path) -> int:
         return self.count
 
@@ -84,7 +88,8 @@ class Generator(Source):
         return [self.model_dump(exclude={"count"}, exclude_defaults=True), self.version, seed]
 
     def _write(self, recipe: list[Any], path: Path) -> None:
-        write_compressed(path, self.generate(stream(recipe, path.name)))
+        own = self.nth(int(path.name.partition(".")[0]) - 1)
+        write_compressed(path, own.generate(stream(recipe, path.name)))
 
 
 def write_compressed(path: Path, content: bytes) -> None:

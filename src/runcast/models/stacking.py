@@ -27,11 +27,12 @@ def stack(
     weights: np.ndarray,
     groups: Sequence[np.ndarray],
     with_trees: bool = True,
+    with_sparse: bool = True,
 ) -> Stacked:
     """`groups` are masks of columns."""
     weights = weights / weights.mean()
     mean, centre = np.average(target, weights=weights), weights @ inputs / len(weights)
-    slopes, held_out = _linear_blend(inputs - centre, target - mean, weights, groups)
+    slopes, held_out = _linear_blend(inputs - centre, target - mean, weights, groups, with_sparse)
     intercept, held_out = float(mean - centre @ slopes), mean + held_out
     if not (with_trees and inputs.size and len(target) >= FEWEST_ROWS_FOR_TREES):
         return Stacked(Ensemble(intercept, slopes, 0.0, None), held_out, np.zeros(len(target)))
@@ -47,13 +48,17 @@ def stack(
 
 
 def _linear_blend(
-    inputs: np.ndarray, target: np.ndarray, weights: np.ndarray, groups: Sequence[np.ndarray]
+    inputs: np.ndarray,
+    target: np.ndarray,
+    weights: np.ndarray,
+    groups: Sequence[np.ndarray],
+    with_sparse: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     if len(target) < FEWEST_ROWS or not inputs.size:
         return np.zeros(inputs.shape[1]), np.zeros(len(target))
     # Many weak features drown a few strong ones, so each group may also stand alone.
     fits = [ridge(inputs * mask, target, weights) for mask in groups if 0 < mask.mean() < 1]
-    fits += [ridge(inputs, target, weights), sparse(inputs, target, weights)]
+    fits += [fit(inputs, target, weights) for fit in ([ridge, sparse] if with_sparse else [ridge])]
     slopes, held_out = (np.column_stack(part) for part in zip(*fits, strict=True))
     root = np.sqrt(weights)
     shares = nnls(held_out * root[:, None], target * root)[0]

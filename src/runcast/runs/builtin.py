@@ -16,8 +16,11 @@ class BuiltinSolver(Settings):
     version: ClassVar[int]
 
     @abstractmethod
-    def opened(self) -> AbstractContextManager[Callable[[Any], Runner]]:
-        """Give a function from an instance to its runner, of which one is used at a time."""
+    def opened(self, traced: bool = False) -> AbstractContextManager[Callable[[Any], Runner]]:
+        """Give a function from an instance to its runner, of which one is used at a time.
+
+        Outcomes have a trace if that is asked for, and may have one otherwise.
+        """
 
     def usual_steps(self, instance: Any) -> int:
         """The cutoff of `runcast solve`, where none is given."""

@@ -93,6 +93,11 @@ def as_own_table(runs: Runs) -> pd.DataFrame:
     )
 
 
+def failures_in(runs: pd.DataFrame) -> pd.DataFrame:
+    failed = runs.loc[runs.status.isin(["error", "memout"]), ["instance", "seed", "status"]]
+    return failed.assign(host="", output="(made elsewhere)")
+
+
 def _other_clock(table: UserTable, name: str, measure: str) -> pd.Series | float:
     """It only lets forecasts be given in both units, so a fault in it stops nothing."""
     try:

@@ -69,6 +69,8 @@ def _merge(
     if request.cpu_model is not None:
         records = records[records.cpu_model == request.cpu_model]
     _unsettle(records, request)
+    if request.traced_runs and request.traces_on_request:
+        records.loc[~records.record.isin(traces.keys()), "settled"] = 0
     # Of several records, take one that settles the run, then the best status, then the first.
     order = np.lexsort((records.status, -records.settled, records.run))
     order = order[np.diff(records.run.to_numpy()[order], prepend=-1) != 0]
@@ -100,8 +102,12 @@ def _read_records(request: Request, identity: dict[str, Any], keys: list[str]) -
     notes: dict[str, dict[int, Any]] = {"output": {}, "trace": {}}
     for key, batch in read_batches(solver_folder(request.store, identity), code_of):
         count, high_bits = len(batch["seed"]), code_of[key] << 32
+        if request.traces_on_request and not request.traced_runs:
+            batch.pop("trace", None)
         for name, by_record in notes.items():
-            by_record.update((i, x) for i, x in enumerate(batch.get(name, ()), len(run)) if x)
+            by_record.update(
+                (i, x) for i, x in enumerate(batch.get(name, ()), len(run)) if x is not None
+            )
         run.extend([high_bits | seed for seed in batch["seed"]])
         status.extend([_CODES[name] for name in batch["status"]])
         for name, values in measured.items():

@@ -33,7 +33,8 @@ class Request(Settings):
     short_runs: int = 0  # further runs, under limits of their own
     short_limits: dict[str, float] = {}
     aim: Aim | None = None
-    part: Literal["long", "full", "short"] = "full"
+    traced_runs: int = 0  # the first so many, for curves
+    part: Literal["long", "traced", "full", "short"] = "full"
     first_run: int = 0
 
     @property
@@ -45,8 +46,20 @@ class Request(Settings):
         aim = self.aim or Aim()
         long = {"part": "long", "runs": aim.long_runs, "limits": aim.long_limits}
         short = {"part": "short", "runs": self.short_runs, "limits": self.short_limits}
-        changes: tuple[dict[str, Any], ...] = (long, {}, short | {"first_run": self.runs})
+        changes: list[dict[str, Any]] = [
+            long,
+            {},
+            short | {"first_run": self.runs, "traced_runs": 0},
+        ]
+        if 0 < (traced := self.traced_runs) < self.runs and self.traces_on_request:
+            rest = {"first_run": traced, "runs": self.runs - traced, "traced_runs": 0}
+            changes[1:2] = {"part": "traced", "runs": traced}, rest
         return [part for change in changes if (part := self.model_copy(update=change)).runs]
+
+    @property
+    def traces_on_request(self) -> bool:
+        """Other solvers' runs have a trace always, or never."""
+        return not self.is_external and self.aim is None
 
     @property
     def maximise(self) -> bool:

@@ -49,13 +49,24 @@ def failure_table(merged: Merged) -> pd.DataFrame:
     )
 
 
-def trace_table(merged: Merged, request: Request) -> pd.DataFrame:
+def trace_table(merged: Merged, request: Request, targets: pd.DataFrame) -> pd.DataFrame:
+    """For curves, a run that was not solved ends with a row that repeats its last quality."""
     traced = merged.runs[merged.runs.record.isin(merged.traces.keys())]
-    cutoffs = [part.cutoff for part in request.parts if part.part != "long"]
-    points = [
-        (run.instance, run.seed, steps, seconds, quality)
-        for run in traced.itertuples()
-        for steps, seconds, quality in merged.traces[run.record]
-        if (steps or 0) <= cutoffs[run.short].steps and seconds <= cutoffs[run.short].seconds
-    ]
-    return pd.DataFrame(points, columns=["instance", "seed", "steps", "seconds", "quality"])
+    if request.traced_runs:
+        traced = traced[~traced.short].groupby("instance", observed=True).head(request.traced_runs)
+    cutoffs, points = [request.cutoff, request.parts[-1].cutoff], []
+    for run in traced.itertuples():
+        cutoff = cutoffs[run.short]
+        own = [
+            (run.instance, run.seed, steps, seconds, quality)
+            for steps, seconds, quality in merged.traces[run.record]
+            if (steps or 0) <= cutoff.steps and seconds <= cutoff.seconds
+        ]
+        points += own
+        if own and request.traced_runs and run.status != "solved":
+            points.append((run.instance, run.seed, run.steps, run.seconds, own[-1][-1]))
+    table = pd.DataFrame(points, columns=["instance", "seed", "steps", "seconds", "quality"])
+    if len(targets):
+        name = "optimum" if (targets.basis == "published").all() else "best_known"
+        table[name] = table.instance.map(targets.set_index("instance").best)
+    return table.assign(unit=request.measure)

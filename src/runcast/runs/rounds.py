@@ -68,8 +68,8 @@ def write_round(
     else:
         write_table(run_table(merged.runs, request.measure), folder / "runs.csv")
         write_table(failure_table(merged), folder / "failures.csv")
-        write_table(trace_table(merged, request), folder / "traces.csv")
         aims = targets.table(manifest) if targets else pd.DataFrame(columns=targeting.COLUMNS)
+        write_table(trace_table(merged, request, aims), folder / "traces.csv")
         write_table(aims, folder / "targets.csv")
     summary = {"workers": len(tasks), "minutes": minutes, "records": merged.records}
     write_json(folder / "round.json", summary)

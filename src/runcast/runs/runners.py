@@ -25,10 +25,12 @@ Binder = Callable[[Path, Any], Runner]
 
 
 @contextlib.contextmanager
-def open_solver(solver: dict[str, Any], file_format: Format, store: Path) -> Iterator[Binder]:
+def open_solver(
+    solver: dict[str, Any], file_format: Format, store: Path, traced: bool = False
+) -> Iterator[Binder]:
     """Give a function from an instance's path and content to its runner. Use one at a time."""
     if "builtin" in solver:
-        with SOLVERS[solver["builtin"]].load()(**solver["parameters"]).opened() as bind:
+        with SOLVERS[solver["builtin"]].load()(**solver["parameters"]).opened(traced) as bind:
             yield lambda path, instance: bind(instance)
     else:
         external = ExternalSolver(**solver)

@@ -25,7 +25,7 @@ def try_solver(request: Request, files: dict[str, Path]) -> pd.DataFrame:
     brief = full._replace(
         seconds=min(full.seconds, RUN_SECONDS), wall_seconds=min(full.wall_seconds, 3 * RUN_SECONDS)
     )
-    with open_solver(request.solver, file_format, request.store) as bind:
+    with open_solver(request.solver, file_format, request.store, bool(request.traced_runs)) as bind:
         for name, path in files.items():
             loaded = file_format.load(path)
             run, first_seed = bind(path, loaded.instance), probe_seed(loaded.digest, "trial")

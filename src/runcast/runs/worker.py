@@ -75,7 +75,7 @@ def _make_runs(task: Task, seeds: dict[str, list[int]]) -> Iterator[tuple[str, i
     request, cutoff, aims = task.request, task.request.cutoff, task.request.part != "long"
     file_format = PROBLEMS[request.problem].format.load()()
     deadline, solver = None, _confirmed_solver(task)
-    with open_solver(request.solver, file_format, request.store) as bind:
+    with open_solver(request.solver, file_format, request.store, bool(request.traced_runs)) as bind:
         for key, block in _in_passes(seeds):
             path = task.paths[key]
             seen, loaded = stamp(path), file_format.load(path)

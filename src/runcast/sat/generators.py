@@ -14,13 +14,15 @@ from runcast.runs.outcome import Cutoff
 from runcast.sat.dimacs import MAX_VARIABLES, format_dimacs
 from runcast.sat.formula import Formula
 from runcast.sat.solvers.probsat import ProbSat
-from runcast.settings import Count, Positive, Probability
+from runcast.settings import Count, Listed, Positive, Probability
 
 MAX_ATTEMPTS = 200
 MAX_LITERALS = 50_000_000
 # The sizes at which refuting a formula near the threshold takes some ten seconds.
 DECIDABLE_VARIABLES_BY_K = {1: MAX_VARIABLES, 2: 100_000, 3: 275, 4: 110, 5: 70, 6: 50, 7: 40}
 DECIDABLE_VERTICES = 150
+UF_CLAUSES = {20: 91, 50: 218, 75: 325, 100: 430, 125: 538, 150: 645, 175: 753, 200: 860}
+UF_CLAUSES |= {225: 960, 250: 1065}
 
 
 class FormulaGenerator(Generator):
@@ -87,6 +89,32 @@ class RandomKsat(FormulaGenerator):
             chosen[:, column] = variable
         signs = 1 - 2 * random.randint(2, size=chosen.shape, dtype=np.int32)
         return Formula(self.variables, (chosen * signs).ravel())
+
+
+class SatlibUf(Generator):
+    """Satisfiable random 3-SAT at the sizes of SATLIB's uf sets, which take turns."""
+
+    version, suffix = 1, ".cnf"
+
+    variables: Annotated[list[Count], Listed, Field(min_length=1)] = list(UF_CLAUSES)
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if not UF_CLAUSES.keys() >= set(self.variables):
+            raise ValueError(f"variables must be among {list(UF_CLAUSES)}")
+        return self
+
+    @property
+    def file_bytes(self) -> int:
+        return 16 * UF_CLAUSES[max(self.variables)]
+
+    def nth(self, number: int) -> Generator:
+        size = self.variables[number % len(self.variables)]
+        ratio = UF_CLAUSES[size] / size
+        return RandomKsat(generator=self.generator, count=1, k=3, variables=size, ratio=ratio)
+
+    def generate(self, random: np.random.RandomState) -> bytes:
+        return self.nth(0).generate(random)
 
 
 class SmallWorld(FormulaGenerator):

@@ -67,7 +67,7 @@ class Lkh(BuiltinSolver):
         return len(instance)
 
     @contextlib.contextmanager
-    def opened(self) -> Iterator[Callable[[Cities], Runner]]:
+    def opened(self, traced: bool = False) -> Iterator[Callable[[Cities], Runner]]:
         with Processes() as processes:
             yield functools.partial(LkhRunner, self, processes, {})
 

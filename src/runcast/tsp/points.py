@@ -1,5 +1,6 @@
 """Cities from a table of points."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,15 @@ from runcast.tsp.earth import project
 from runcast.user_tables import UserTable, read_user_table
 
 LONGITUDES, LATITUDES = ("lon", "lng", "long", "longitude"), ("lat", "latitude")
+TOTALS = ("total", "totals", "sum", "mean", "average")  # as spreadsheets label a last row
 # Distances are rounded. Points closer than the first spacing are spread to at least the second.
 BLURRED_SPACING, SHARP_SPACING = 10, 1000
 
 
 def read_points(path: Path) -> Cities:
     table = read_user_table(path, ("x", *LATITUDES), unnamed=("x", "y"))
+    if any(str(cell).strip(" :").lower() in TOTALS for cell in table.cells[-1:].to_numpy().flat):
+        table = replace(table, cells=table.cells[:-1])
     if table.find("x") is None:
         places = _columns(table, [table.require(*LONGITUDES), table.require(*LATITUDES)])
         if (beyond := (np.abs(places) > [360, 90]).any(axis=1)).any():

@@ -70,7 +70,11 @@ def _environment(solver: dict[str, Any]) -> dict[str, Any]:
 
 
 def _scenario(scenario: ResolvedScenario, experiment: Experiment) -> dict[str, Any]:
-    known = {"instances": scenario.settings.instances, "sources": list(feature_sources(scenario))}
+    known: dict[str, Any] = {
+        "instances": scenario.settings.instances,
+        "sources": list(feature_sources(scenario)),
+    }
+    known["has_curves"] = scenario.curves is not None
     if not isinstance(scenario, SolvingScenario):
         return known | {"analysis_mb": 2 * WORKER_MB}
     slurm, request = scenario.settings.slurm, scenario.request

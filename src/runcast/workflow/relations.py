@@ -1,8 +1,9 @@
 """Which scenarios' runs bear on each other."""
 
+from pathlib import Path
 from typing import Any
 
-from runcast.config.experiment import Experiment, SolvingScenario
+from runcast.config.experiment import Experiment, ResolvedScenario, SolvingScenario
 from runcast.files import digest
 
 
@@ -30,6 +31,29 @@ def peers_of(scenario: SolvingScenario, experiment: Experiment) -> list[SolvingS
         known = {one.name for one in found}
         found += [other for other in aiming if other.name not in known and _overlap(other, member)]
     return sorted(found, key=lambda one: one.name)
+
+
+def rivals(experiment: Experiment) -> dict[str, list[ResolvedScenario]]:
+    """Groups of scenarios that put different solvers to one task, by a name for that task."""
+    groups: dict[tuple[Any, ...], list[ResolvedScenario]] = {}
+    task: tuple[Any, ...]
+    for one in experiment.scenarios.values():
+        if isinstance(one, SolvingScenario):
+            aim = one.request.aim
+            task = (
+                one.instances.name,
+                one.request.measure,
+                aim and (aim.gap, one.request.maximise),
+            )
+        else:
+            source = Path(str(one.settings.imported_from))
+            task = (source.name, source, one.settings.columns.get("time", one.settings.measure))
+        groups.setdefault(task, []).append(one)
+    named: dict[str, list[ResolvedScenario]] = {}
+    for task, members in groups.items():
+        if len(members) > 1:
+            named[f"{task[0]} ({members[0].name})" if task[0] in named else task[0]] = members
+    return named
 
 
 def _overlap(first: SolvingScenario, second: SolvingScenario) -> bool:

@@ -21,7 +21,7 @@ from runcast.runs.solver_files import file_digests, named_files
 from runcast.workflow.fingerprint import fingerprint
 from runcast.workflow.location import PACKAGE, WORKFLOW
 from runcast.workflow.outline import WORK
-from runcast.workflow.relations import peers_of
+from runcast.workflow.relations import peers_of, rivals
 
 TEMPLATES = PACKAGE / "report" / "templates"
 
@@ -41,6 +41,8 @@ def stage_settings(experiment: Experiment) -> StageSettings:
         jobs += _feature_jobs(scenario, experiment.config)
         jobs += _run_jobs(scenario, experiment)
         jobs += _model_jobs(scenario, experiment.config)
+        jobs += _curve_jobs(scenario, experiment.config)
+    jobs.append(_identification(experiment))
     described = [_description(scenario) for scenario in experiment.scenarios.values()]
     jobs.append(Job("write_report", "all", {"scenarios": described}, TEMPLATES.iterdir()))
 
@@ -73,20 +75,22 @@ def _feature_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
     for source, recipe in feature_sources(scenario).items() if scenario.instances else ():
         scope = f"{scenario.settings.instances}/{source}"
         yield Job("compute_features", scope, {"store": str(config.store), **recipe})
-    table = _feature_table(scenario)
+    table, traces = _feature_table(scenario), None
+    if isinstance(scenario, ImportedScenario) and scenario.curves and not table:
+        traces = _importing(scenario)  # whose table may describe its instances too
     settings = {"table": table and str(table), "stamps": table and _stamps(table)}
     yield Job(
         "join_features",
         scenario.name,
-        settings | {"key": scenario.settings.columns.get("instance")},
+        settings | {"key": scenario.settings.columns.get("instance"), "traces": traces},
     )
 
 
 def _run_jobs(scenario: ResolvedScenario, experiment: Experiment) -> Iterator[Job]:
     config = experiment.config
-    if isinstance(scenario, ImportedScenario) and (source := scenario.settings.runs_from):
-        settings = {"source": str(source), "stamps": _stamps(source), "reading": scenario.reading}
-        yield Job("import_runs", scenario.name, settings)
+    if isinstance(scenario, ImportedScenario):
+        script = "import_traces" if scenario.curves else "import_runs"
+        yield Job(script, scenario.name, _importing(scenario))
     elif isinstance(scenario, SolvingScenario):
         request, identity = scenario.request, None
         if request.is_external:
@@ -99,6 +103,47 @@ def _run_jobs(scenario: ResolvedScenario, experiment: Experiment) -> Iterator[Jo
         planning = {"identity": identity, "cluster": cluster, "peers": peers}
         yield Job("plan_round", scenario.name, wanted | planning)
         yield Job("try_solver", scenario.name, wanted | {"instances": instances.settings})
+
+
+def _importing(scenario: ImportedScenario) -> dict[str, Any]:
+    source = Path(str(scenario.settings.imported_from))
+    return {"source": str(source), "stamps": digest(_stamps(source)), "reading": scenario.reading}
+
+
+def _trace_reading(scenario: ResolvedScenario) -> dict[str, Any] | None:
+    if scenario.curves is None:
+        return None
+    reading = scenario.curves.model_dump(include={"maximise", "bound"})
+    if isinstance(scenario, SolvingScenario):
+        reading["maximise"] = scenario.request.maximise or bool(reading["maximise"])
+    return reading
+
+
+def _curve_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
+    if scenario.curves:
+        reading = {"reading": _trace_reading(scenario)}
+        evaluation = scenario.settings.model_dump(include={"cores", "folds"}) | {
+            "curves": scenario.curves.model_dump(),
+            "usual_size": scenario.instances and PROBLEMS[scenario.instances.problem].size_feature,
+            "withheld": scenario.withheld,
+            "seed": config.seed,
+        }
+        yield Job("fit_curves", scenario.name, reading)
+        yield Job("forecast_curves", scenario.name, reading | evaluation)
+
+
+def _identification(experiment: Experiment) -> Job:
+    groups = [
+        {
+            "name": name,
+            "scenarios": [scenario.name for scenario in traced],
+            "reading": _trace_reading(traced[0]),
+            "folds": traced[0].settings.folds,
+        }
+        for name, members in rivals(experiment).items()
+        if len(traced := [scenario for scenario in members if scenario.curves]) > 1
+    ]
+    return Job("identify_algorithms", "all", {"groups": groups, "seed": experiment.config.seed})
 
 
 def _demands(scenario: SolvingScenario, config: Config) -> list[Any]:
@@ -135,12 +180,16 @@ def _model_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
 
 def _description(scenario: ResolvedScenario) -> dict[str, Any]:
     about: dict[str, Any] = {"name": scenario.name, "instances": scenario.settings.instances}
-    about |= {"withheld": scenario.withheld, "gap": None}
+    about["size"] = scenario.curves and (
+        scenario.curves.size
+        or (scenario.instances and PROBLEMS[scenario.instances.problem].size_feature)
+    )
+    about |= {"withheld": scenario.withheld, "gap": None, "reading": _trace_reading(scenario)}
     if isinstance(scenario, SolvingScenario):
         request = scenario.request
         about["gap"] = request.aim.gap if request.aim else None
         return about | {"solver": scenario.solver_name, "limits": request.limits}
-    source = scenario.settings.runs_from
+    source = scenario.settings.imported_from
     return about | {"solver": scenario.settings.algorithm or (source and source.name), "limits": {}}
 
 
@@ -153,7 +202,7 @@ def _feature_table(scenario: ResolvedScenario) -> Path | None:
 
 
 def _stamps(source: Path) -> list[Any]:
-    return [stamp(path) for path in (sorted(source.iterdir()) if source.is_dir() else [source])]
+    return [stamp(path) for path in (sorted(source.rglob("*")) if source.is_dir() else [source])]
 
 
 def _groups(scenario: ResolvedScenario) -> list[Group]:

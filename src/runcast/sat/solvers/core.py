@@ -36,7 +36,7 @@ CLAUSES_IN_CACHE = 4096
 MANY_OCCURRENCES = 24
 
 # `registers` holds the scalars of a paused walk, and the lengths of its lists.
-COUNTER, FLIPS, FALSIFIED, PROMISING, HEAVY, MADE, RELIEVED, BURDENED = range(8)
+COUNTER, FLIPS, FALSIFIED, PROMISING, HEAVY, MADE, RELIEVED, BURDENED, BEST, RECORDS = range(10)
 
 
 class Walk(NamedTuple):
@@ -47,6 +47,7 @@ class Walk(NamedTuple):
     cost: np.ndarray  # one per variable, then the spare slots
     flipped_at: np.ndarray  # the step of the latest flip; the first flip is step 2
     registers: np.ndarray
+    records: np.ndarray  # the step and the falsified clauses of each new best
     # What the latest flip changed:
     made: np.ndarray
     relieved: np.ndarray  # clauses whose critical variable was joined by a second true literal
@@ -69,7 +70,8 @@ def new_walk(index: Index, cost_type: type) -> Walk:
         falsified=scratch(index.clauses),
         cost=np.zeros(slots, cost_type),
         flipped_at=np.zeros(index.variables, np.int64),
-        registers=np.zeros(8, np.uint64),
+        registers=np.zeros(10, np.uint64),
+        records=np.zeros((index.clauses + 1, 2), np.uint64),
         made=scratch(),
         relieved=scratch(),
         burdened=scratch(),
@@ -109,6 +111,17 @@ def start(index: Index, walk: Walk, seed: int, count_makes: bool) -> None:
         falsified = store_tally(walk, clause, tally, falsified)
     count_costs(index, walk, None, count_makes)
     pause(walk, counter, ZERO, falsified)
+    walk.registers[BEST], walk.registers[RECORDS] = len(walk.records), ZERO
+
+
+@inline
+def is_unsolved(walk: Walk, flips: uint64, falsified: uint64) -> bool:
+    """Ask after every step, since it also notes a new best."""
+    if falsified < walk.registers[BEST]:
+        entry = walk.registers[RECORDS]
+        walk.records[entry, 0], walk.records[entry, 1] = flips, falsified
+        walk.registers[BEST], walk.registers[RECORDS] = falsified, entry + ONE
+    return falsified != ZERO
 
 
 @inline

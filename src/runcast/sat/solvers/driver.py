@@ -1,5 +1,6 @@
 """Runs any local-search solver in short slices, between which clocks and Ctrl-C are looked at."""
 
+import functools
 import time
 from abc import abstractmethod
 from collections.abc import Callable
@@ -10,12 +11,13 @@ import numpy as np
 
 from runcast.jit import variant_of
 from runcast.runs.builtin import BuiltinSolver
-from runcast.runs.outcome import Cutoff, Outcome, Runner, Status
+from runcast.runs.outcome import Cutoff, Outcome, Point, Runner, Status
 from runcast.sat.formula import Formula, Index
-from runcast.sat.solvers.core import FALSIFIED, FLIPS, new_walk
+from runcast.sat.solvers.core import FALSIFIED, FLIPS, RECORDS, new_walk
 
 SLICE_SECONDS = 0.02
 FIRST_SLICE_STEPS = 256
+MOST_POINTS = 300
 
 
 class LocalSearch(BuiltinSolver):
@@ -29,18 +31,18 @@ class LocalSearch(BuiltinSolver):
         that many steps, or fewer if it finds a solution.
         """
 
-    def bind(self, instance: Formula) -> "Search":
-        return Search(self, instance)
+    def bind(self, instance: Formula, traced: bool = False) -> "Search":
+        return Search(self, instance, traced)
 
-    def opened(self) -> AbstractContextManager[Callable[[Formula], Runner]]:
-        return nullcontext(self.bind)
+    def opened(self, traced: bool = False) -> AbstractContextManager[Callable[[Formula], Runner]]:
+        return nullcontext(functools.partial(self.bind, traced=traced))
 
 
 class Search:
     """A solver on one formula. After a solved run, `walk.values` is the model."""
 
-    def __init__(self, solver: LocalSearch, formula: Formula) -> None:
-        self.formula = formula
+    def __init__(self, solver: LocalSearch, formula: Formula, traced: bool) -> None:
+        self.formula, self.traced = formula, traced
         self.walk = new_walk(formula.index, solver.cost_type)
         begin, advance, state = solver.prepare(formula.index)
         self.arguments = (formula.index, self.walk, state)
@@ -54,20 +56,35 @@ class Search:
     def __call__(self, seed: int, cutoff: Cutoff, target: float | None = None) -> Outcome:
         if self.has_empty_clause:  # no cutoff would be enough, so none is waited for
             steps, seconds = np.nan_to_num([cutoff.steps, cutoff.seconds], posinf=0).tolist()
-            return Outcome("cutoff", int(steps), seconds, 0.0)
+            return Outcome("cutoff", int(steps), seconds, 0.0, trace=[] if self.traced else None)
         max_steps, max_seconds = int(min(cutoff.steps, 2**62)), cutoff.seconds
         registers = self.walk.registers
         wall_start, cpu_start = time.perf_counter(), time.thread_time()
         self.begin(*self.arguments, seed)
-        steps, seconds, slice_steps = 0, time.thread_time() - cpu_start, FIRST_SLICE_STEPS
+        steps, seconds = int(registers[FLIPS]), time.thread_time() - cpu_start
+        clock, slice_steps = [(steps, seconds)], FIRST_SLICE_STEPS
         while registers[FALSIFIED] and steps < max_steps and seconds < max_seconds:
             self.advance(*self.arguments, min(slice_steps, max_steps - steps))
             before, seconds = seconds, time.thread_time() - cpu_start
             steps = int(registers[FLIPS])
+            clock.append((steps, seconds))
             pace = slice_steps / max(seconds - before, 1e-6)
             slice_steps = 1 + int(pace * min(SLICE_SECONDS, max_seconds - seconds))
         wall_seconds = time.perf_counter() - wall_start
         status: Status = "cutoff" if registers[FALSIFIED] or seconds > max_seconds else "solved"
         if status == "solved" and not self.formula.is_satisfied_by(self.walk.values):
             raise AssertionError(f"seed {seed} ended in a wrong model; this is a bug in runcast")
-        return Outcome(status, steps, seconds, wall_seconds)
+        return Outcome(status, steps, seconds, wall_seconds, trace=self._trace(clock))
+
+    def _trace(self, clock: list[tuple[int, float]]) -> list[Point] | None:
+        """Seconds are interpolated between the slices."""
+        if not self.traced:
+            return None
+        self.advance(*self.arguments, 0)  # notes the start, if no step was made
+        steps, qualities = self.walk.records[: self.walk.registers[RECORDS]].T
+        if len(steps) > MOST_POINTS:  # keep the last of each short stretch of log time
+            stretch = np.floor(np.log1p(steps) * MOST_POINTS / np.log1p(steps[-1]))
+            is_kept = np.diff(stretch, append=np.inf) > 0
+            steps, qualities = steps[is_kept], qualities[is_kept]
+        seconds = np.interp(steps, *np.transpose(clock)).round(7)
+        return list(zip(steps.tolist(), seconds.tolist(), qualities.tolist(), strict=True))

@@ -15,6 +15,7 @@ from runcast.sat.solvers.core import (
     draw_falsified,
     expect_flip,
     flip,
+    is_unsolved,
     pause,
     resume,
     start,
@@ -78,7 +79,7 @@ def take_steps(index: Index, walk: Walk, state: State, steps: int) -> None:
     counter, flips, falsified = resume(walk)
     promising = walk.registers[PROMISING]
     stop = flips + uint64(steps)
-    while falsified and flips < stop:
+    while is_unsolved(walk, flips, falsified) and flips < stop:
         promising, variable = prune_and_pick(walk, state.promising, promising, None)
         if not promising:
             counter, clause_bits, dp_bits = draw(counter)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from runcast.jit import inline, kernel
 from runcast.rng import draw
 from runcast.sat.formula import ONE, Index
-from runcast.sat.solvers.core import Walk, pause, resume, start
+from runcast.sat.solvers.core import Walk, is_unsolved, pause, resume, start
 from runcast.sat.solvers.driver import LocalSearch
 from runcast.sat.solvers.tournament import (
     Tournament,
@@ -39,7 +39,7 @@ def start_run(index: Index, walk: Walk, state: State, seed: int) -> None:
 @inline
 def take_steps(index: Index, walk: Walk, state: State, steps: int) -> None:
     counter, flips, falsified = resume(walk)
-    while falsified and steps > 0:
+    while is_unsolved(walk, flips, falsified) and steps > 0:
         while least_cost(state.tree) >= state.tree.ceiling[0]:
             rebuild(state.tree, walk, 2 * state.tree.ceiling[0])
         counter, bits, _ = draw(counter)

@@ -8,7 +8,16 @@ from numpy import uint32, uint64
 from runcast.jit import inline, kernel
 from runcast.rng import draw, unit
 from runcast.sat.formula import ONE, Index, clause_span, variable_at, with_width
-from runcast.sat.solvers.core import Walk, expect_flip, pause, resume, satisfy, spin, start
+from runcast.sat.solvers.core import (
+    Walk,
+    expect_flip,
+    is_unsolved,
+    pause,
+    resume,
+    satisfy,
+    spin,
+    start,
+)
 from runcast.sat.solvers.driver import LocalSearch
 from runcast.settings import Positive
 
@@ -63,7 +72,7 @@ def choose(
 def take_steps(index: Index, walk: Walk, state: State, steps: int) -> None:
     counter, flips, falsified = resume(walk)
     stop = flips + uint64(steps)
-    while falsified and flips < stop:
+    while is_unsolved(walk, flips, falsified) and flips < stop:
         first, end = clause_span(index, walk.falsified[flips % falsified])
         counter, bits, _ = draw(counter)
         literal = choose(index, walk, state, first, end - first, bits)

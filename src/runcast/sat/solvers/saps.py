@@ -9,7 +9,15 @@ from pydantic import Field
 from runcast.jit import inline, kernel
 from runcast.rng import below, draw, unit
 from runcast.sat.formula import ONE, Index
-from runcast.sat.solvers.core import Walk, charge_clause, count_costs, pause, resume, start
+from runcast.sat.solvers.core import (
+    Walk,
+    charge_clause,
+    count_costs,
+    is_unsolved,
+    pause,
+    resume,
+    start,
+)
 from runcast.sat.solvers.driver import LocalSearch
 from runcast.sat.solvers.tournament import (
     Tournament,
@@ -88,7 +96,7 @@ def reweigh(index: Index, walk: Walk, state: State, falsified: uint64, smooth: b
 def take_steps(index: Index, walk: Walk, state: State, steps: int) -> None:
     """A step that only changes weights counts against `steps`, but not as a flip."""
     counter, flips, falsified = resume(walk)
-    while falsified and steps > 0:
+    while is_unsolved(walk, flips, falsified) and steps > 0:
         steps -= 1
         counter, bits, walk_bits = draw(counter)
         if least_cost(state.tree) < -state.threshold:

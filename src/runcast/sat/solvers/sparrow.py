@@ -28,6 +28,7 @@ from runcast.sat.solvers.core import (
     draw_falsified,
     expect_flip,
     flip,
+    is_unsolved,
     pause,
     resume,
     spin,
@@ -202,7 +203,7 @@ def take_steps(index: Index, walk: Walk, state: State, steps: int) -> None:
     promising = walk.registers[PROMISING]
     weighted = state.ps < 1
     stop = flips + uint64(steps)
-    while falsified and flips < stop:
+    while is_unsolved(walk, flips, falsified) and flips < stop:
         step = int64(flips) + 2
         promising, variable = prune_and_pick(walk, state.promising, promising, state.marks)
         if not promising:

@@ -13,6 +13,7 @@ from runcast.sat.solvers.core import (
     Walk,
     draw_falsified,
     expect_flip,
+    is_unsolved,
     pause,
     resume,
     satisfy,
@@ -62,7 +63,7 @@ def least_breaking(
 def take_steps(index: Index, walk: Walk, state: State, steps: int) -> None:
     counter, flips, falsified = resume(walk)
     stop = flips + uint64(steps)
-    while falsified and flips < stop:
+    while is_unsolved(walk, flips, falsified) and flips < stop:
         counter, clause_bits, noise_bits = draw(counter)
         counter, bits, _ = draw(counter)
         first, end = draw_falsified(index, walk, falsified, clause_bits)

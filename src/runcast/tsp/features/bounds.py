@@ -16,6 +16,7 @@ def bound_features(cities: Cities) -> dict[str, float]:
     is_fractional = np.abs(ascent.usage - 0.5) < 0.5 - FRACTIONAL
     tangles = np.bincount(components(graph.ends[:, is_fractional | _is_tied(cities)], count))
     return {
+        "bound-log": np.log1p(max(ascent.bound, 0)),
         "bound-over-tree": ascent.bound / (count * graph.scale),
         "penalty-deviation": ascent.penalties.std() / graph.scale,
         **{

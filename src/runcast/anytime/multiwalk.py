@@ -1,0 +1,106 @@
+"""What an instance's own runs say of n walks: their best quality by a time, or time to a target."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from runcast.anytime.traces import Traces
+from runcast.rtd.empirical import survival_after
+from runcast.rtd.samples import Samples
+
+RESAMPLES = 100
+
+
+class Level(NamedTuple):
+    """A target: a quality, or else a gap to each instance's reference as a share of it."""
+
+    value: float
+    is_share: bool = False
+
+    def __str__(self) -> str:
+        return f"{100 * self.value:.4g}%" if self.is_share else f"{self.value:.10g}"
+
+    def gaps(self, traces: Traces) -> np.ndarray:
+        reference = traces.runs.reference.to_numpy()
+        if self.is_share:
+            return self.value * np.abs(reference)
+        return traces.sign * (self.value - reference) + 0 * reference
+
+
+def middle_level(traces: Traces) -> Level:
+    """What the median run has reached once it has made three quarters of its improvements."""
+    typical = traces.gaps[traces.starts[:-1] + (np.diff(traces.starts) - 1) * 3 // 4]
+    reference = traces.runs.reference.to_numpy()
+    if np.ptp(reference) > 0 and (reference != 0).all():
+        return Level(float(f"{np.median(typical / np.abs(reference)):.1g}"), is_share=True)
+    return Level(float(np.quantile(traces.qualities(typical, reference), 0.5, method="lower")))
+
+
+def runs_to(traces: Traces, level: Level) -> tuple[pd.Index, Samples]:
+    """The instances, and their runtimes to the level, censored where it was not reached."""
+    owner, names = pd.factorize(traces.runs.instance)
+    return pd.Index(names, name="instance"), Samples.of(
+        *traces.hitting_times(level.gaps(traces)), owner
+    )
+
+
+def expected_best(gaps: np.ndarray, cores: int) -> np.ndarray:
+    """From runs x times of gaps. Unbiased for as many cores as there are runs, and NaN if none.
+
+    Beyond that the fall of its logarithm is carried on, as in the tail of a normal.
+    """
+    ordered, known = np.sort(gaps, axis=0), np.isfinite(gaps).sum(axis=0)
+    means = np.full(gaps.shape[1], np.nan)
+    for runs in np.unique(known[known > 0]):
+        own = ordered[:runs, known == runs]
+        best = _best_of(own, min(cores, runs))
+        if cores > runs > 1:
+            fewer = max(runs // 4, 1)
+            scores = ndtri(
+                (np.array([fewer, runs, cores]) - 0.375) / (np.array([fewer, runs, cores]) + 0.25)
+            )
+            ratio = best / np.maximum(_best_of(own, fewer), 1e-300)
+            best = best * ratio ** ((scores[2] - scores[1]) / (scores[1] - scores[0]))
+        means[known == runs] = best if runs > 1 or cores == 1 else np.nan
+    return means
+
+
+def _best_of(ordered: np.ndarray, cores: int) -> np.ndarray:
+    return -np.diff(survival_after(np.ones(len(ordered)), cores), prepend=1) @ ordered
+
+
+def best_by_instance(traces: Traces, times: np.ndarray, cores: int) -> pd.DataFrame:
+    """Instances x times of the expected best gap."""
+    gaps, rows = traces.at(times), traces.runs.groupby("instance", sort=False).indices
+    return pd.DataFrame([expected_best(gaps[own], cores) for own in rows.values()], list(rows))
+
+
+def measured_quality(traces: Traces, times: np.ndarray, cores: list[int]) -> pd.DataFrame:
+    """With a 90% interval, from resampling the runs."""
+    gaps, parts, random = traces.at(times), [], np.random.RandomState(0)
+    first = traces.times[traces.starts[:-1]]
+    for instance, own in traces.runs.groupby("instance", sort=False).indices.items():
+        resampled = gaps[own[random.randint(len(own), size=(len(own), RESAMPLES))]]
+        for n in cores:
+            best = expected_best(gaps[own], n)
+            if n > len(own):  # where the runs still differ most, extrapolation overshoots most
+                best = np.where(np.isnan(best), np.nan, np.fmax.accumulate(best[::-1])[::-1])
+            best[times < np.median(first[own])] = np.nan
+            draws = expected_best(resampled.reshape(len(own), -1), n).reshape(RESAMPLES, -1)
+            # Resampling never finds a better run, so the spread is taken to be even.
+            half = ndtri(0.95) * draws.std(axis=0, ddof=1) if len(own) > 1 else np.nan
+            band = np.maximum([best, best - half, best + half], 0 if traces.is_bounded else -np.inf)
+            keys = {"instance": instance, "cores": n, "time": times}
+            columns = banded(traces, band, traces.runs.reference[own[0]])
+            parts.append(pd.DataFrame(keys | columns).assign(extrapolated=n > len(own)))
+    return pd.concat(parts, ignore_index=True)
+
+
+def banded(
+    traces: Traces, band: np.ndarray, reference: np.ndarray | float
+) -> dict[str, np.ndarray]:
+    """Columns of qualities, from rows for the expected gap, its least and its greatest."""
+    expected, *ends = traces.qualities(band, reference)
+    return {"expected": expected, "lower": np.minimum(*ends), "upper": np.maximum(*ends)}

@@ -1,0 +1,100 @@
+"""From any source of traces to what the statistics take."""
+
+import itertools
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from runcast.anytime.traces import KEYS, Traces
+from runcast.errors import RuncastError, unknown
+from runcast.files import DECOMPRESSORS
+from runcast.traces import iohprofiler, moptipy
+from runcast.traces.points import MAX_FILES, Points, TraceReading
+from runcast.traces.tables import names_for, table_points
+from runcast.user_tables import UserTable, read_user_table
+
+OWN_TABLE = "traces.csv"
+CLEAR_MAJORITY = 0.75
+
+
+class Source(NamedTuple):
+    traces: Traces
+    features: pd.DataFrame  # by instance; it may have no column
+
+
+def read_source(source: Path | pd.DataFrame, reading: TraceReading) -> Source:
+    points = read_points(source, reading)
+    traces = as_traces(points, reading, "the table" if isinstance(source, pd.DataFrame) else source)
+    names = pd.Index(traces.runs.instance.unique(), name="instance")
+    return Source(traces, points.features.reindex(names))
+
+
+def files_in(source: Path) -> list[Path]:
+    """Those of a folder that hold its traces, or else just the file."""
+    if not source.is_dir():
+        return [source]
+    for pattern in (OWN_TABLE, f"**/{iohprofiler.PATTERN}", "**/[!.]*.txt"):
+        files = sorted(itertools.islice(source.glob(pattern), MAX_FILES + 1))
+        if len(files) > MAX_FILES:
+            raise RuncastError(f"{source}: more than the limit of {MAX_FILES:,} logs")
+        if files:
+            return files
+    raise RuncastError(f"{source}: holds no {OWN_TABLE}, and no logs of IOHprofiler or moptipy")
+
+
+def read_points(source: Path | pd.DataFrame, reading: TraceReading) -> Points:
+    if isinstance(source, pd.DataFrame):
+        return table_points(UserTable.from_frame(source), reading.columns, "unnamed")
+    first, *_ = files = files_in(source)
+    if first.suffix.lower() == ".json":
+        return iohprofiler.iohprofiler_points(files)
+    if first.suffix == ".txt" and (source.is_dir() or _is_moptipys(first)):
+        return moptipy.moptipy_points(files, reading.columns)
+    table = read_user_table(first, names_for("quality", reading.columns))
+    stem = (first.with_suffix("") if first.suffix.lower() in DECOMPRESSORS else first).stem
+    return table_points(
+        table, reading.columns, first.absolute().parent.name if first.name == OWN_TABLE else stem
+    )
+
+
+def _is_moptipys(path: Path) -> bool:
+    try:
+        with path.open("rb") as stream:
+            return b"BEGIN_" in stream.read(20)
+    except OSError as error:
+        raise RuncastError(f"{path}: {error.strerror}") from None
+
+
+def as_traces(points: Points, reading: TraceReading, source: object) -> Traces:
+    """References come from all algorithms, even if only one is taken."""
+    rows = points.rows
+    maximise = next((m for m in (reading.maximise, points.maximise) if m is not None), None)
+    maximise = _rises(rows, source) if maximise is None else maximise
+    if reading.bound is not None:
+        rows = rows.assign(optimum=reading.bound)
+        if (
+            beyond := rows.quality > reading.bound if maximise else rows.quality < reading.bound
+        ).any():
+            found = rows.quality[beyond.idxmax()]
+            raise RuncastError(
+                f"{source}: the quality {found:g} is beyond the bound {reading.bound:g}"
+            )
+    given = next(
+        (c for c in ("optimum", "best_known") if c in rows and rows[c].notna().any()), None
+    )
+    references = rows.groupby("instance")[given].first() if given else None
+    traces = Traces.of(rows, points.unit, maximise, references, given != "best_known")
+    if reading.algorithm is None:
+        return traces
+    if reading.algorithm not in (known := traces.runs.algorithm.unique()):
+        raise RuncastError(f"{source}: {unknown('algorithm', reading.algorithm, known)}")
+    return traces.take(traces.runs.algorithm == reading.algorithm)
+
+
+def _rises(rows: pd.DataFrame, source: object) -> bool:
+    moves = rows.sort_values("time", kind="stable").groupby(KEYS).quality.diff()
+    up, down = (moves > 0).sum(), (moves < 0).sum()
+    if max(up, down) < CLEAR_MAJORITY * (up + down):
+        raise RuncastError(f"{source}: its qualities both rise and fall; say whether to `maximise`")
+    return bool(up > down)
