@@ -10,6 +10,7 @@ include: "rules/features.smk"
 include: "rules/runs.smk"
 include: "rules/models.smk"
 include: "rules/anytime.smk"
+include: "rules/races.smk"
 include: "rules/report.smk"
 
 

@@ -1,4 +1,5 @@
-# The demo experiment: small versions of the SAT scenarios of Arbelaez et al. 2016.
+# yaml-language-server: $schema=config.schema.json
+# The demo: small versions of the studies of Arbelaez et al. 2016 and of Qi et al. 2017.
 # docs/config.md lists every key. Paths are relative to the working folder.
 
 seed: 1  # every instance, run and fold derives from it
@@ -7,11 +8,13 @@ instances:
   sat3: {generator: random_ksat, k: 3, variables: 150, ratio: 4.2, count: 60}
   sat5: {generator: random_ksat, k: 5, variables: 50, ratio: 20, count: 60}
   small-world: {generator: small_world, vertices: 100, p: 0.0625, count: 40}
+  uf: {generator: satlib_uf, variables: [50, 75, 100], count: 18}
   # tours: {generator: portgen, cities: [500, 1200], count: 60}  # for lkh; see docs/tsp.md
   # mine: {files: "data/**/*.cnf"}
 
-# probsat, sparrow, g2wsat, walksat, saps, gsat and lkh need no entry.
+# probsat, sparrow, g2wsat, walksat, saps, gsat, hill_climber and lkh need no entry.
 solvers:
+  climber: {builtin: hill_climber, grid: {flips: [1, 2, m]}}  # a scenario for each
   # greedy: {builtin: probsat, cb: 2.3}
   # minisat:
   #   command: "minisat -rnd-init -rnd-seed={seed} {instance}"
@@ -34,3 +37,13 @@ scenarios:
   sat3-sparrow: {instances: sat3, solver: sparrow}
   sat5-probsat: {instances: sat5, solver: probsat}
   sw-g2wsat: {instances: small-world, solver: g2wsat, cores: [1, 2, 4, 8, 16]}
+  climbers:
+    instances: uf
+    solver: climber
+    runs: 20
+    cutoff: {steps: 1e5}
+    cores: [1, 8]
+    models: [default]
+    features: [sizes]
+    folds: 3
+    curves: true  # also keep each run's quality over time, and forecast that

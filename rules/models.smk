@@ -3,7 +3,7 @@ rule fit_distributions:
         **scenario_files("runs.csv"),
         settings=settings("fit_distributions"),
     output:
-        **scenario_files("fits.csv"),
+        **scenario_files("fits.csv", "cores.csv", "restarts.csv"),
     log:
         LOGS + "/fit_distributions/{scenario}.log",
     conda:

@@ -1,16 +1,18 @@
-"""Writes report.html."""
+"""Writes report.html, and the figures and LaTeX tables that compare scenarios."""
 
 from pathlib import Path
 
-from runcast.files import write_atomically
+from runcast.files import read_json, write_atomically
+from runcast.report.across import Across
 from runcast.report.page import render_report
 from runcast.tables import read_table
 from runcast.workflow.job import job
-from runcast.workflow.outline import WORK
 
 with job(snakemake.input.settings, snakemake.log[0]) as settings:
-    output = Path(snakemake.output[0])
-    for about in settings["scenarios"]:
-        manifest = Path(WORK, "instances", f"{about['instances']}.csv")
-        about["credits"] = set(read_table(manifest).credit.dropna()) if about["instances"] else ()
-    write_atomically(output, render_report(output.parent, settings["scenarios"]).encode())
+    paths = {name: snakemake.input.get(name) for name in Across._fields}
+    across = Across(**{name: read_table(Path(path)) for name, path in paths.items() if path})
+    sections = [read_json(Path(path)) for path in snakemake.input.sections]
+    page = render_report(
+        sections, across, settings["config"], Path(snakemake.output.figures).parent
+    )
+    write_atomically(Path(snakemake.output.page), page.encode())

@@ -7,16 +7,19 @@ if TYPE_CHECKING:
     from runcast.api import fit
     from runcast.errors import RuncastError
     from runcast.models.pace import PaceRegression
+    from runcast.plans import compare, plan
     from runcast.prediction import load_model
     from runcast.studies import curves, forecast, read_traces
 
 __all__ = [
     "PaceRegression",
     "RuncastError",
+    "compare",
     "curves",
     "fit",
     "forecast",
     "load_model",
+    "plan",
     "read_traces",
 ]
 
@@ -24,10 +27,12 @@ __all__ = [
 _HOMES = {
     "PaceRegression": "models.pace",
     "RuncastError": "errors",
+    "compare": "plans",
     "curves": "studies",
     "fit": "api",
     "forecast": "studies",
     "load_model": "prediction",
+    "plan": "plans",
     "read_traces": "studies",
 }
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,15 @@ from runcast.instances.groups import Group
 from runcast.instances.naming import name_files
 from runcast.models.dataset import Forecast
 from runcast.models.saving import SavedModel, read_model
+from runcast.rtd.distribution import Distribution
 from runcast.rtd.samples import Samples
 from runcast.runs.importing import Columns, Reading, read_runs
 from runcast.runs.tables import column_for
 from runcast.settings import core_counts
+
+if TYPE_CHECKING:
+    from runcast.planning.beliefs import Beliefs
+    from runcast.planning.runtime import Runtime
 
 File = str | os.PathLike[str]
 COLUMNS = [
@@ -69,12 +75,7 @@ class Predictor:
             never finish, so that the mean is taken only up to the cutoff of training).
         """
         counts, features = core_counts(cores), self.features(instances, jobs)
-        forecasts = {}
-        if pilot is not None:
-            for name, runs in self._pilots(pilot, features.index).items():
-                forecasts[(name,)] = self.model.forecast_after(features.loc[[name]], runs)
-        if rest := [name for name in features.index if (name,) not in forecasts]:
-            forecasts[tuple(rest)] = self.model.forecast(features.loc[rest])
+        forecasts = self._forecasts(features, pilot)
         table = pd.concat(
             self._summary(forecast, n).assign(instance=names, cores=n)
             for names, forecast in forecasts.items()
@@ -84,6 +85,51 @@ class Predictor:
         table = each.reset_index().merge(table, on="instance").assign(unit=self.saved.unit)
         table[["steps", "seconds"]] = table[["steps", "seconds"]].mul(table.predicted, axis=0)
         return table[COLUMNS]
+
+    def beliefs(
+        self,
+        instances: pd.DataFrame | File | Iterable[File],
+        pilot: pd.DataFrame | File | None = None,
+        jobs: int = 1,
+    ) -> "Beliefs":
+        """What `runcast.plan` works from."""
+        from runcast.planning.beliefs import Beliefs, Drawn
+
+        features, shape = self.features(instances, jobs), self.model.population.shape
+        forecasts = self._forecasts(features, pilot)
+        rows = pd.Index([name for names in forecasts for name in names]).get_indexer(features.index)
+        parameters = np.hstack([own.draws.parameters for own in forecasts.values() if own.draws])
+        source, cutoff = (
+            Drawn.spread_over(Distribution(shape, list(parameters[:, rows]))),
+            self.saved.cutoff or np.inf,
+        )
+        pace = self._conversions(features).seconds.to_numpy()
+        stalls = bool(np.isfinite(shape.horizon(cutoff)))
+        return Beliefs(
+            features.index, source, self.saved.unit, pace, cutoff, stalls, self.saved.instances
+        )
+
+    def distribution(
+        self, instance: pd.DataFrame | File, pilot: pd.DataFrame | File | None = None
+    ) -> "Runtime":
+        """An instance's runtime, with `cdf`, `ppf`, `mean`, `rvs`, `on(cores)` and `plot`."""
+        from runcast.planning.runtime import Runtime
+
+        if len(beliefs := self.beliefs(instance, pilot)) > 1:
+            raise RuncastError("give one instance; `runcast.plan(model, instances)` takes many")
+        return Runtime.of(beliefs, 0)
+
+    def _forecasts(
+        self, features: pd.DataFrame, pilot: pd.DataFrame | File | None
+    ) -> dict[tuple[str, ...], Forecast]:
+        """By the names of their instances."""
+        forecasts: dict[tuple[str, ...], Forecast] = {}
+        if pilot is not None:
+            for name, runs in self._pilots(pilot, features.index).items():
+                forecasts[(name,)] = self.model.forecast_after(features.loc[[name]], runs)
+        if rest := [name for name in features.index if (name,) not in forecasts]:
+            forecasts[tuple(rest)] = self.model.forecast(features.loc[rest])
+        return forecasts
 
     def _summary(self, forecast: Forecast, cores: int) -> pd.DataFrame:
         horizon = self.model.population.shape.horizon(self.saved.cutoff or np.inf)

@@ -25,6 +25,14 @@ def run_seeds(master: int, instance: str, count: int) -> np.ndarray:
     return drawn[np.sort(first)][:count]
 
 
+def race_seeds(master: int, instance: str, cores: int, race: int) -> list[int]:
+    """No stored run has them, so a race is a fair test of a forecast."""
+    random = stream("race", master, instance, cores, race)
+    return [
+        FIRST_PROBE_SEED + int(seed) for seed in random.randint(FIRST_PROBE_SEED - 1, size=cores)
+    ]
+
+
 def probe_seed(instance: str, probe: str) -> int:
     """The first seed of a probe, whose further runs count up from it."""
     return FIRST_PROBE_SEED + int(stream("probe", instance, probe).randint(FIRST_PROBE_SEED // 2))

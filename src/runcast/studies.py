@@ -197,7 +197,7 @@ class Study:
 
     def plot(self, instance: str | None = None, ax: Any = None) -> Any:
         """Draw each algorithm's curve with its band, on one instance or the first."""
-        from runcast.report.curve_figures import plot_curves
+        from runcast.report.notebook import plot_curves
 
         names = self.traces.runs.instance
         if instance not in (None, *names):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from runcast.cli import experiment, instances, models, runs, traces
+from runcast.cli import experiment, instances, models, plans, races, runs, traces
 from runcast.errors import RuncastError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -33,12 +33,19 @@ app.command()(experiment.init)
 app.command(context_settings=PASSES_OPTIONS_ON)(experiment.check)
 app.command(context_settings=PASSES_OPTIONS_ON)(experiment.run)
 app.command()(experiment.status)
+app.command()(experiment.schema)
 app.command()(instances.solve)
 app.command()(instances.features)
 app.command()(runs.fit)
 app.command()(models.predict)
-for command in (traces.curves, traces.quality, traces.reach, traces.identify, traces.forecast):
-    app.command()(command)
+app.command()(plans.plan)
+app.command()(plans.compare)
+app.command()(races.race)
+app.command()(traces.curves)
+app.command()(traces.quality)
+app.command()(traces.reach)
+app.command()(traces.identify)
+app.command()(traces.forecast)
 
 
 def main() -> None:

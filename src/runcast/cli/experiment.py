@@ -19,8 +19,8 @@ CONFIG = Path("config.yaml")
 
 
 def init(folder: Annotated[Path, typer.Argument(help="Made if need be.")] = Path()) -> None:
-    """Start an experiment: write config.yaml and the SLURM profile."""
-    for name in ("config.yaml", "slurm/config.yaml"):
+    """Start an experiment: write config.yaml, its schema and a SLURM profile."""
+    for name in ("config.yaml", "config.schema.json", "slurm/config.yaml"):
         if (folder / name).exists():
             print(f"Kept {folder / name}, which was there already", file=sys.stderr)
         else:
@@ -76,6 +76,13 @@ def status(config: ConfigOption = CONFIG, output: FormatOption = None) -> None:
     from runcast.workflow.progress import status_table
 
     emit(status_table(load_experiment([config])), output)
+
+
+def schema() -> None:
+    """Print the config's JSON Schema, for editors."""
+    from runcast.config.json_schema import schema_text
+
+    sys.stdout.write(schema_text())
 
 
 def _snakemake(options: list[str]) -> list[str]:

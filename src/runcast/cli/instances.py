@@ -12,7 +12,9 @@ from runcast.cli.output import (
     Format,
     FormatOption,
     JobsOption,
+    ParametersOption,
     SeedOption,
+    SolverOption,
     emit,
     listed,
     pairs,
@@ -25,9 +27,7 @@ from runcast.registry import FEATURE_GROUPS, PROBLEMS, SOLVERS
 
 def solve(
     file: Annotated[Path, typer.Argument(help="The instance.")],
-    solver: Annotated[
-        str | None, typer.Option(help=f"One of {', '.join(SOLVERS)}.  [default: probsat or lkh]")
-    ] = None,
+    solver: SolverOption = None,
     runs: Annotated[int, typer.Option(min=1, max=10**6)] = 1,
     seed: SeedOption = 1,
     max_steps: Annotated[
@@ -42,21 +42,18 @@ def solve(
     target: Annotated[
         float | None, typer.Option(help="The quality that solves.  [default: the best found]")
     ] = None,
-    parameters: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A solver's parameter.")
-    ] = None,
+    parameters: ParametersOption = None,
     output: FormatOption = None,
 ) -> None:
     """Run a built-in solver on one instance, as the workflow would."""
-    from runcast.instances.naming import problem_of, without_suffixes
-    from runcast.runs.direct import builtin_solver, ended_at_best, run_directly
+    from runcast.instances.naming import without_suffixes
+    from runcast.runs.direct import builtin_solver, ended_at_best, run_directly, usual_solver
     from runcast.runs.outcome import Cutoff
     from runcast.runs.results import run_table
 
     if not all(math.isfinite(number or 0) for number in (max_seconds, target)):
         raise RuncastError("--max-seconds and --target must be finite numbers")
-    suited = [name for name, entry in SOLVERS.items() if entry.problem == problem_of(file)]
-    name = solver or [*suited, *SOLVERS][0]
+    name = solver or usual_solver(file)
     chosen, entry = builtin_solver(name, pairs(parameters)), SOLVERS[name]
     if target is not None and not entry.optimises:
         raise RuncastError(f"{name} runs until it has a solution, and takes no --target")

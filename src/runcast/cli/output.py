@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from runcast.errors import RuncastError
+from runcast.registry import SOLVERS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +29,16 @@ JOBS = min(os.cpu_count() or 1, 4)
 ColumnsOption = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="ROLE=NAME", help="An unusual name, as in time=cpu."),
+]
+ParametersOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A solver's parameter.")
+]
+SolverOption = Annotated[
+    str | None,
+    typer.Option(
+        help=f"Built in are {', '.join(SOLVERS)}.  [default: probsat or lkh]",
+        autocompletion=lambda: list(SOLVERS),
+    ),
 ]
 SeedOption = Annotated[int, typer.Option(help="The master seed.")]
 

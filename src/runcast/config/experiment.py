@@ -61,6 +61,7 @@ class SolvingScenario(ResolvedScenario):
 class Experiment:
     config: Config
     scenarios: dict[str, ResolvedScenario]
+    given: dict[str, Any]
 
     @property
     def solving(self) -> dict[str, SolvingScenario]:
@@ -102,7 +103,7 @@ class _Resolver:
                     text = f"a second scenario would be named {variant.name!r}"
                     raise self.places.error(("scenarios", name), text)
                 scenarios[variant.name] = variant
-        return Experiment(self.config, scenarios)
+        return Experiment(self.config, scenarios, self.places.given)
 
     def expand(self, name: str, scenario: Scenario) -> Iterator[ResolvedScenario]:
         def key(field: str) -> Key:

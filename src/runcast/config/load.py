@@ -1,7 +1,7 @@
 """Reading config files, with errors that name the file, the line and the key."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ class Places:
     """Where each key was written."""
 
     lines: dict[Key, str]
+    given: dict[str, Any] = field(default_factory=dict)  # the config as written, all files together
 
     def message(self, key: Key, text: str) -> str:
         key = tuple(map(str, key))
@@ -40,8 +41,11 @@ def load_config(
     places = Places({(): str(paths[-1])})
     for path in paths:
         given = _overlay(given, _read_yaml(path, places))
+    places.given.update(_overlay(given, overrides or {}))
+    for key in overrides or {}:
+        places.lines[(key,)] = "--config"
     try:
-        return Config.model_validate(_overlay(given, overrides or {})), places
+        return Config.model_validate(places.given), places
     except ValidationError as error:
         messages = dict.fromkeys(places.message(*explain(one)) for one in error.errors())
         raise RuncastError("\n".join(list(messages)[:MAX_ERRORS_SHOWN])) from None

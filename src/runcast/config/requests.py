@@ -115,7 +115,7 @@ def reading_for(scenario: Scenario, own_keys: set[str]) -> dict[str, Any]:
     )
     if len(limits) > 1:
         raise ValueError("imported runs have one cutoff, in the unit of their table")
-    if misplaced := own_keys & {"solver", "runs", "short_runs", "target"}:
+    if misplaced := own_keys & {"solver", "runs", "short_runs", "target", "races"}:
         raise ValueError(f"with runs_from no run is made, so remove {min(misplaced)!r}")
     columns = dict(scenario.columns)
     if scenario.measure and "measure" in own_keys:

@@ -165,6 +165,12 @@ class Curves(Settings):
     bound: Real | None = None
 
 
+class Races(Settings):
+    cores: Annotated[list[Annotated[Count, Field(le=4096)]], Listed, Distinct, Field(min_length=1)]
+    count: Annotated[Count, Field(le=10_000)] = 10  # on each instance
+    instances: Count = 10
+
+
 def _switch(value: Any) -> Any:
     return ({} if value else None) if isinstance(value, bool) else value
 
@@ -194,6 +200,7 @@ class Scenario(Settings):
     pool_cpu_models: bool = False
     crash_retries: Annotated[Whole, Field(ge=0, le=100)] = 0
     slurm: Slurm = Slurm()
+    races: Races | None = None
 
     runs_from: Path | None = None
     traces_from: Path | None = None
@@ -220,6 +227,10 @@ class Scenario(Settings):
     folds: Annotated[Count, Field(ge=2)] = 10
     extrapolate: Extrapolation | None = None
     curves: Annotated[Curves | None, BeforeValidator(_switch)] = None
+
+    @property
+    def forecast_cores(self) -> list[int]:
+        return list(dict.fromkeys([*self.cores, *(self.races.cores if self.races else ())]))
 
     @property
     def imported_from(self) -> Path | None:

@@ -1,58 +1,36 @@
-"""The report's figures."""
+"""A scenario's figures of runtimes."""
 
-import base64
-import io
-from typing import Any
-
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, NullLocator
+from matplotlib.ticker import NullLocator
 
+from runcast.report.drawing import (
+    DEFAULT,
+    GUIDE,
+    MEASURED,
+    PAPER,
+    Panels,
+    panel,
+    shades,
+    shortened,
+    walks,
+)
 from runcast.report.results import Results
 from runcast.rtd.distribution import Distribution
 from runcast.rtd.empirical import multiwalk_labels, survival_after
 
-STYLE: Any = {
-    "font.size": 10,
-    "axes.titlesize": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "legend.fontsize": 9,
-    "svg.hashsalt": "runcast",
-}
-MODEL_COLOURS = ("#d55e00", "#0072b2")
-CORE_COLOURS = ("#440154", "#35a779")
-MEASURED, GUIDE = "#1b1b1b", "#9a9a9a"
+MODEL_COLOURS = (PAPER, DEFAULT)
 MOST_CORE_COUNTS = 6
 
 
-def draw_figures(results: Results) -> dict[str, list[str]]:
-    """Each figure as panels, so that a narrow page can stack them. A panel is a data URL."""
-    with matplotlib.rc_context(STYLE):
-        figures: dict[str, list[Any]] = {
-            "distributions": _distributions(results),
-            "means": [_means(results, model) for model in results.main_models],
-            "speedup": [_speedup(results)],
-            "learning": [_learning(results, "instances"), _learning(results, "runs")],
-        }
-        return {name: [_embed(p) for p in panels if p] for name, panels in figures.items()}
-
-
-def _embed(figure: Figure) -> str:
-    content = io.BytesIO()
-    figure.savefig(content, format="svg", dpi=200, metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(content.getvalue()).decode()}"
-
-
-def _panel(width: float, height: float, title: str, **labels: Any) -> tuple[Figure, Any]:
-    figure = Figure((width, height), layout="constrained")
-    axes = figure.add_subplot(xscale="log", **labels)
-    axes.set_title(title, parse_math=False)  # it may hold a user's text
-    axes.xaxis.set_minor_formatter(NullFormatter())
-    return figure, axes
+def runtime_figures(results: Results) -> Panels:
+    return {
+        "distributions": _distributions(results),
+        "means": [_means(results, model) for model in results.main_models],
+        "speedup": [_speedup(results)],
+        "learning": [_learning(results, "instances"), _learning(results, "runs")],
+    }
 
 
 def _colours(results: Results) -> dict[str, str]:
@@ -72,8 +50,8 @@ def _distributions(results: Results) -> list[Figure]:
     panels: list[Figure] = []
     for instance in sorted(picks, key=list(order).index):
         name, (times, solved) = results.names[instance], runs[instance]
-        title = f"{picks[instance]}: {name if len(name) < 26 else '…' + name[-24:]}"
-        figure, axes = _panel(3.4, 2.9, title, xlabel=results.unit, ylabel="chance of being solved")
+        title = f"{picks[instance]}: {shortened(name)}"
+        figure, axes = panel(3.4, 2.9, title, xlabel=results.unit, ylabel="chance of being solved")
         grid = np.geomspace(times[0] / 3, times[-1] * 3, 200)
         reached = np.r_[0, 1 - survival_after(solved)]
         axes.step(np.r_[grid[0], times], reached, where="post", color=MEASURED, label="actual")
@@ -99,14 +77,13 @@ def _means(results: Results, model: str) -> Figure | None:
         "xlabel": f"predicted mean ({results.unit})",
         "ylabel": f"actual mean ({results.unit})",
     }
-    figure, axes = _panel(4.6, 4.3, model, yscale="log", xlim=limits, ylim=limits, **labels)
-    axes.yaxis.set_minor_formatter(NullFormatter())
+    figure, axes = panel(4.6, 4.3, model, yscale="log", xlim=limits, ylim=limits, **labels)
     axes.plot(limits, limits, color=GUIDE, linewidth=1, zorder=0)
     counts = np.sort(labelled.cores.unique())
     counts = counts[
         np.unique(np.linspace(0, len(counts) - 1, MOST_CORE_COUNTS).round().astype(int))
     ]
-    palette = matplotlib.colormaps["viridis"](np.linspace(0, 0.88, len(counts)))
+    palette = shades(len(counts))
     for cores, colour in zip(counts, palette, strict=True):
         points = labelled[(labelled.model == model) & (labelled.cores == cores)]
         style = {"s": 14, "color": colour, "alpha": 0.75, "linewidths": 0, "rasterized": True}
@@ -127,8 +104,7 @@ def _speedup(results: Results) -> Figure | None:
         return None
     most = max(1024, results.predictions.cores.max() if len(results.predictions) else 0)
     cores = np.unique(np.geomspace(1, most, 11).round().astype(int))
-    figure, axes = _panel(4.9, 3.6, "", yscale="log", xlabel="cores", ylabel="speed-up")
-    axes.yaxis.set_minor_formatter(NullFormatter())
+    figure, axes = panel(4.9, 3.6, "", yscale="log", xlabel="cores", ylabel="speed-up")
     axes.plot(cores, cores, color=GUIDE, linewidth=1, label="linear")
 
     labelled = cores[cores <= max(1, samples.runs.min() // 3)]
@@ -154,11 +130,12 @@ def _learning(results: Results, amount: str) -> Figure | None:
     if rows[column].nunique() < 2:
         return None
     label = "instances trained on" if amount == "instances" else "runs of each instance trained on"
-    figure, axes = _panel(4.6, 3.1, "", xlabel=label, ylabel="RMSE, less label noise")
+    figure, axes = panel(4.6, 3.1, "", xlabel=label, ylabel="RMSE, less label noise")
     by_cores = rows.sort_values(column).groupby("cores")
-    for (cores, own), colour in zip(by_cores, CORE_COLOURS, strict=False):
-        name = f"{cores:,} core{'s' * (cores > 1)}"
-        axes.plot(own[column], own.rmse_corrected, "o-", color=colour, markersize=4, label=name)
+    for (cores, own), colour in zip(by_cores, shades(3)[:2], strict=False):
+        axes.plot(
+            own[column], own.rmse_corrected, "o-", color=colour, markersize=4, label=walks(cores)
+        )
         band = own.rmse_corrected_lower, own.rmse_corrected_upper
         axes.fill_between(own[column], *band, color=colour, alpha=0.12, linewidth=0)
     ticks = rows[column].unique()

@@ -9,12 +9,12 @@ import pandas as pd
 
 from runcast.rtd.samples import Samples
 from runcast.runs.outcome import STATUSES
-from runcast.runs.tables import read_own_runs
+from runcast.runs.tables import column_for, read_own_runs
 from runcast.tables import read_table
 
 TABLES = (
     *("failures", "features", "feature_groups", "fits", "predictions", "forecasts", "metrics"),
-    *("diagnostics", "extrapolation"),
+    *("diagnostics", "extrapolation", "cores", "restarts"),
 )
 
 
@@ -34,14 +34,20 @@ class Results:
     metrics: pd.DataFrame
     diagnostics: pd.DataFrame
     extrapolation: pd.DataFrame
+    cores: pd.DataFrame
+    restarts: pd.DataFrame
     targets: pd.DataFrame | None
+    races: pd.DataFrame | None
 
     @classmethod
     def read(cls, folder: Path, about: dict[str, Any]) -> Self:
         runs = read_own_runs(folder / "runs.csv", "cpu_model")
         tables = {name: read_table(folder / f"{name}.csv") for name in TABLES}
         targets = None if about["gap"] is None else read_table(folder / "targets.csv")
-        return cls(about, runs.table, runs.unit, *runs.samples(), **tables, targets=targets)
+        races = read_table(folder / "races.csv") if about["races"] else None
+        return cls(
+            about, runs.table, runs.unit, *runs.samples(), **tables, targets=targets, races=races
+        )
 
     @property
     def models(self) -> list[str]:
@@ -100,6 +106,39 @@ class Results:
             .agg(wins=("wins", "sum"), behind=("behind", "mean"), ks=("ks_distance", "median"))
             .sort_values("behind")
         )
+
+    def scaling_summary(self) -> pd.DataFrame:
+        """Medians over the instances."""
+        return (
+            self.cores.groupby("cores")[["expected", "speedup", "efficiency"]]
+            .median()
+            .reset_index()
+        )
+
+    def race_summary(self) -> pd.DataFrame:
+        """By cores. A race that was cut off counts with its time, as in the forecast."""
+        assert self.races is not None
+        races = self.races.assign(time=self.races[column_for(self.unit)].astype(float))
+        means = races.groupby(["cores", "instance"]).time.mean().rename("raced").reset_index()
+        paired = means.merge(
+            self.predictions.query("model == 'default'").astype({"cores": int}), "left"
+        )
+        ratios = np.log(paired.raced.clip(lower=1e-9) / paired.predicted.astype(float))
+        replayed = races.dropna(subset="alone_wall_seconds").groupby("cores")
+        by_cores = races.assign(solved=races.status == "solved").groupby("cores")
+        return (
+            by_cores.agg(races=("race", "size"), solved=("solved", "mean"))
+            .assign(
+                over_forecast=np.exp(ratios.groupby(paired.cores).mean()),
+                slowdown=replayed.wall_seconds.sum() / replayed.alone_wall_seconds.sum(),
+            )
+            .reset_index()
+        )
+
+    def sizes(self) -> pd.Series | None:
+        features = self.features.set_index("instance")
+        name = self.about["size"] if self.about["size"] in features else next(iter(features), None)
+        return None if name is None else features[name].astype(float)
 
     def study(self, *names: str) -> pd.DataFrame:
         return self.diagnostics[self.diagnostics.study.isin(names)]

@@ -76,7 +76,7 @@ def _fit(samples: Samples, cores: list[int], candidates: Sequence[str], seed: in
     families = [name for name in candidates if name in FAMILIES]
     fits = fit_families(samples, families)
     family = choose_family(fits, families, samples) if families else None
-    if Shape.name in candidates and (pooled := _pooled_if_better(samples, family, seed)):
+    if Shape.name in candidates and (pooled := pooled_if_better(samples, family, seed)):
         horizon, draws = pooled.horizon, pooled.draws(stream("shapes", seed))
         each = [np.hstack([drawn.mean(n, horizon) for drawn in draws]) for n in cores]
         means = np.quantile(each, [0.5, 0.05, 0.95], axis=2).swapaxes(0, 1)
@@ -96,7 +96,7 @@ def _by_family(
     return Fitted(families, fits[family].distribution, means)
 
 
-def _pooled_if_better(samples: Samples, family: str | None, seed: int) -> PooledFit | None:
+def pooled_if_better(samples: Samples, family: str | None, seed: int) -> PooledFit | None:
     """Each half of the runs forecasts the other's multi-walks. In doubt, the family is kept."""
     if family is None:
         return PooledFit.of(samples)

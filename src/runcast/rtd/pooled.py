@@ -36,8 +36,12 @@ class PooledFit:
         return self.population.shape.horizon(self.samples.cutoff)
 
     def central(self) -> Distribution:
-        draws = self._draws([self.population], SHAPES * DRAWS_PER_SHAPE)[0]
+        draws = self.posterior(SHAPES * DRAWS_PER_SHAPE)
         return Distribution(draws.family, [values.mean(axis=1) for values in draws.parameters])
+
+    def posterior(self, count: int) -> Distribution:
+        """Instances x draws, under the most probable shape."""
+        return self._draws([self.population], count)[0]
 
     def draws(self, random: np.random.RandomState) -> list[Distribution]:
         """Instances x draws, for each of some shapes that the runs also allow."""

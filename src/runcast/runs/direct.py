@@ -3,12 +3,14 @@
 import contextlib
 import socket
 from collections.abc import Mapping
+from pathlib import Path
 
 import pandas as pd
 from pydantic import ValidationError
 
 from runcast.errors import RuncastError, unknown
 from runcast.instances.format import Loaded
+from runcast.instances.naming import problem_of
 from runcast.parallel import Progress
 from runcast.registry import SOLVERS
 from runcast.runs.builtin import BuiltinSolver
@@ -16,6 +18,14 @@ from runcast.runs.hardware import cpu_model
 from runcast.runs.outcome import Cutoff, Outcome, first_to_reach
 from runcast.seeds import run_seeds
 from runcast.settings import explain
+
+
+def usual_solver(file: Path) -> str:
+    """The first that is built in for the file's problem, or else the first of all."""
+    return [
+        *(name for name, entry in SOLVERS.items() if entry.problem == problem_of(file)),
+        *SOLVERS,
+    ][0]
 
 
 def builtin_solver(name: str, parameters: Mapping[str, object]) -> BuiltinSolver:

@@ -1,6 +1,7 @@
 """The machine that a run is timed on."""
 
 import functools
+import os
 import platform
 import re
 from pathlib import Path
@@ -16,3 +17,8 @@ def cpu_model() -> str:
     keys = ("cpu family", "model", "CPU implementer", "CPU part")
     numbers = "/".join(fields[key] for key in keys if key in fields)
     return f"{name} [{numbers}]" if numbers else name
+
+
+def usable_cores() -> int:
+    """Those that a scheduler or a container has left to this process."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -43,14 +43,37 @@ class Reading(Settings):
 
 def read_runs(source: Path | pd.DataFrame, reading: Reading | None = None) -> Runs:
     reading = reading or Reading()
+    table, cutoff = _open(source, reading)
+    return _runs_in(_of_one_algorithm(table, reading), reading.columns, cutoff)
+
+
+def read_algorithms(source: Path | pd.DataFrame, reading: Reading) -> dict[str | None, Runs]:
+    """The runs of each algorithm that the table names, or else all under None."""
+    table, cutoff = _open(source, reading)
+    column = table.find(*_named(reading.columns.algorithm, ALGORITHM_COLUMNS))
+    names = [reading.algorithm] if reading.algorithm or not column else table.texts(column).unique()
+    readings = {name: reading.model_copy(update={"algorithm": name}) for name in names}
+    return {
+        name: _runs_in(_of_one_algorithm(table, own), own.columns, cutoff)
+        for name, own in readings.items()
+    }
+
+
+def _open(source: Path | pd.DataFrame, reading: Reading) -> tuple[UserTable, float | None]:
+    """Also the cutoff, if one is stated."""
     columns, cutoff = reading.columns, reading.cutoff
+    if isinstance(source, Path) and (source / "runs.csv").is_file():
+        source = source / "runs.csv"
     if isinstance(source, pd.DataFrame):
         table = UserTable.from_frame(source)
     elif source.is_dir():
         table, cutoff = aslib.read_arff(source / aslib.RUNS), cutoff or aslib.stated_cutoff(source)
     else:
         table = read_user_table(source, _named(columns.instance, INSTANCE_COLUMNS))
-    table = _of_one_algorithm(table, reading)
+    return table, cutoff
+
+
+def _runs_in(table: UserTable, columns: Columns, cutoff: float | None) -> Runs:
     names = table.texts(table.require(*_named(columns.instance, INSTANCE_COLUMNS)))
     if names.empty:
         raise RuncastError(f"{table.source}: no runs")

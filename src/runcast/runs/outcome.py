@@ -34,6 +34,9 @@ class Runner(Protocol):
 
     def __call__(self, seed: int, cutoff: Cutoff, target: float | None = None) -> Outcome: ...
 
+    def solution(self) -> str:
+        """Of the latest run, if it was solved, in the problem's usual format."""
+
 
 def first_to_reach(trace: Sequence[Point], target: float | None, maximise: bool) -> int | None:
     """The index of the first point that is as good as the target."""

@@ -51,7 +51,7 @@ class ExternalRunner:
         instance: Any,
     ) -> None:
         self.solver, self.processes, self.path = solver, processes, path.absolute()
-        self.outputs = outputs
+        self.outputs, self.printed = outputs, ""
         self.find_fault = functools.partial(file_format.fault_in_answer, instance)
         if (content := file_format.standard_copy(path, instance)) is not None:
             folder = processes.root / "instance"
@@ -68,6 +68,9 @@ class ExternalRunner:
         outcome, interrupted = self._attempt(seed, cutoff, target)
         return self._attempt(seed, cutoff, target)[0] if interrupted else outcome
 
+    def solution(self) -> str:
+        return self.printed
+
     def _attempt(self, seed: int, cutoff: Cutoff, target: float | None) -> tuple[Outcome, bool]:
         solver = self.solver
         limits = Limits(cutoff.seconds, cutoff.wall_seconds, cutoff.memory_mb, solver.max_output_mb)
@@ -82,6 +85,7 @@ class ExternalRunner:
             until = None if target is None else target_watcher(solver, target)
             ended = self.processes.run(words, limits, scratch, timed, until)
             self.outputs.look()
+            self.printed = ended.stdout
             outcome = judge(solver, ended, cutoff, self.find_fault, target)
             if outcome.status == "error":
                 disk_is_full = shutil.disk_usage(scratch).free < _LEAST_FREE_BYTES

@@ -23,6 +23,24 @@ class Runs(NamedTuple):
         samples = Samples.of(times, solved, owner, failed, self.table.short)
         return pd.Index(names, name="instance"), samples
 
+    def pace(self) -> pd.Series:
+        """By instance: seconds in one of its unit; NaN if its runs do not tell."""
+        names = self.table.instance.unique()
+        if column_for(self.unit) == "seconds":
+            return pd.Series(1.0, names)
+        timed = self.table[(self.table.time > 0) & self.table.seconds.notna()]
+        totals = timed.groupby("instance")[["seconds", "time"]].sum()
+        pace = (totals.seconds / totals.time).where(totals.seconds > 0).reindex(names).astype(float)
+        return pace.fillna(pace.dropna().median()) if pace.notna().any() else pace
+
+    def in_seconds(self) -> "Runs | None":
+        if column_for(self.unit) == "seconds":
+            return self
+        is_timed = (
+            self.table.seconds.notna() | self.table.time.isna() | (self.table.time == 0)
+        ).all()
+        return Runs(self.table.assign(time=self.table.seconds), "seconds") if is_timed else None
+
 
 def column_for(unit: str) -> str:
     """The column of runs.csv that holds times in this unit."""

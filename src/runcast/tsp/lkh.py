@@ -24,7 +24,7 @@ from runcast.runs.outcome import Cutoff, Outcome, Point, Runner, Status
 from runcast.runs.process import Ended, Limits, Processes
 from runcast.settings import Count, Whole
 from runcast.tsp.cities import MAX_CITIES_IN_A_MATRIX, Cities
-from runcast.tsp.tsplib import format_tsplib
+from runcast.tsp.tsplib import format_tour, format_tsplib
 
 NOT_INSTALLED = (
     "lkh needs the package elkai, which has builds for Python up to 3.13. Install it with "
@@ -82,7 +82,7 @@ class Preparation(NamedTuple):
     """The penalties and candidate edges are the same for all seeds, and so are found only once."""
 
     seconds: float
-    optimum: int | None  # if that step has already solved the instance
+    optimum: np.ndarray | None  # the tour, if that step has already solved the instance
 
 
 class LkhRunner:
@@ -107,6 +107,7 @@ class LkhRunner:
         start = time.perf_counter()
         shift, optimum = self.prepared[self.cities.digest]
         trials, failure = _Trials(self.cities, shift, cutoff, target), None
+        self.latest = trials
         if optimum is not None:
             trials.end_with(optimum)
         else:
@@ -126,6 +127,9 @@ class LkhRunner:
         outcome = failure or Outcome(status, trials.steps, trials.seconds, wall_seconds)
         return outcome._replace(steps=trials.steps, trace=trials.trace, target=target)
 
+    def solution(self) -> str:
+        return format_tour(self.latest.tour, self.cities)
+
     def _prepare(self, cutoff: Cutoff) -> Outcome | None:
         for name in ("pi_file", "candidate_file"):  # of an attempt that was cut off
             Path(self.parameters[name]).unlink(missing_ok=True)
@@ -135,11 +139,9 @@ class LkhRunner:
         if not (last := re.search(r"^Ended after (\S+) with(.*)", ended.stdout, re.MULTILINE)):
             return self._failure(ended, ended.cpu_seconds)
         bound = re.search(r"^Lower bound = ([\d.]+\d)", ended.stdout, re.MULTILINE)
-        length = _length(self.cities, last[2])
+        length = self.cities.tour_length(tour := _tour(last[2]))
         is_solved = len(self.cities) == 3 or (bound and length <= float(bound[1]))
-        self.prepared[self.cities.digest] = Preparation(
-            float(last[1]), length if is_solved else None
-        )
+        self.prepared[self.cities.digest] = Preparation(float(last[1]), tour if is_solved else None)
         return None
 
     def _launch(
@@ -193,22 +195,26 @@ class _Trials:
             self.steps, done = int(match[1] or match[4]), match.end()
             self.seconds = round(self.shift + float(match[2] or match[5]), 6)
             if match[1]:
-                length = _length(self.cities, match[3].decode())
-                if not self.trace or length < self.trace[-1][2]:
-                    self.trace.append((self.steps, self.seconds, length))
+                self._note(_tour(match[3].decode()))
         self.unread = self.unread[done:]
         return self.are_over
 
-    def end_with(self, optimum: int) -> None:
+    def _note(self, tour: np.ndarray) -> None:
+        length = self.cities.tour_length(tour)
+        if not self.trace or length < self.trace[-1][2]:
+            self.trace.append((self.steps, self.seconds, length))
+            self.tour = tour
+
+    def end_with(self, optimum: np.ndarray) -> None:
         """If that misses the target, no cutoff would be enough, and so none is waited for."""
-        self.trace.append((0, self.seconds, optimum))
+        self._note(optimum)
         if not self.is_solved:
             steps, seconds = np.nan_to_num(self.cutoff[:2], posinf=0).tolist()
             self.steps, self.seconds = int(steps), max(seconds, self.seconds)
 
 
-def _length(cities: Cities, tour: str) -> int:
-    return cities.tour_length(np.fromstring(tour, np.int64, sep=" ") - 1)
+def _tour(numbers: str) -> np.ndarray:
+    return np.fromstring(numbers, np.int64, sep=" ") - 1
 
 
 def _as_lkh_reads_it(cities: Cities) -> Cities:

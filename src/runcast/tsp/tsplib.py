@@ -59,6 +59,13 @@ def format_tsplib(cities: Cities, comment: str = "") -> bytes:
     return "\n".join([*lines, "EOF", ""]).encode()
 
 
+def format_tour(tour: np.ndarray, cities: Cities) -> str:
+    head = ["NAME : tour", f"COMMENT : Length = {cities.tour_length(tour)}", "TYPE : TOUR"]
+    return "\n".join(
+        [*head, f"DIMENSION : {len(tour)}", "TOUR_SECTION", *map(str, tour + 1), "-1", "EOF", ""]
+    )
+
+
 class _Reader:
     def __init__(self, text: str, source: str) -> None:
         self.text, self.source, self.credit = text, source, ""

@@ -11,15 +11,18 @@ from runcast.config.experiment import (
     SolvingScenario,
     load_experiment,
 )
+from runcast.config.schema import Races
 from runcast.errors import RuncastError
-from runcast.files import DECOMPRESSORS, digest, stamp, write_json
+from runcast.files import DECOMPRESSORS, digest, read_json, stamp, write_json
 from runcast.registry import OTHER, SOLVERS
+from runcast.runs.request import Request
 from runcast.runs.solver_files import module_loading
 from runcast.workflow.outline import FROZEN, STATE, Outline
-from runcast.workflow.relations import leaders_of, peers_of, trusted_by
+from runcast.workflow.relations import leaders_of, peers_of, rivals, trusted_by
 from runcast.workflow.stages import feature_sources, stage_settings
 
 WORKER_MB = 1000
+SECONDS_PER_UNTIMED_STEP = 1e-6
 MEMORY_PER_FILE_BYTE = 20
 
 
@@ -41,13 +44,14 @@ def draft_outline(
             for name, found in experiment.instance_sets.items()
         },
         solvers=solvers,
+        rivals=[one.name for members in rivals(experiment).values() for one in members],
         scenarios={name: _scenario(scenario, experiment) for name, scenario in scenarios.items()},
     )
 
 
 def _write_settings(experiment: Experiment) -> dict[str, dict[str, str]]:
     """A file that was not in force last time is written afresh, so that its job is out of date."""
-    last = Outline.frozen().settings if FROZEN.exists() else {}
+    last = read_json(FROZEN)["settings"] if FROZEN.exists() else {}
     files: dict[str, dict[str, str]] = {}
     for script, jobs in stage_settings(experiment).items():
         for scope, settings in jobs.items():
@@ -78,6 +82,7 @@ def _scenario(scenario: ResolvedScenario, experiment: Experiment) -> dict[str, A
     if not isinstance(scenario, SolvingScenario):
         return known | {"analysis_mb": 2 * WORKER_MB}
     slurm, request = scenario.settings.slurm, scenario.request
+    races = scenario.settings.races
     placement = {
         "slurm_partition": slurm.partition,
         "slurm_account": slurm.account,
@@ -88,6 +93,8 @@ def _scenario(scenario: ResolvedScenario, experiment: Experiment) -> dict[str, A
     return known | {
         "solver": scenario.solver_name,
         "after": leaders_of(scenario, experiment),
+        "races": races.cores if races else [],
+        "race_minutes": races and _race_minutes(races, request),
         "peers": [peer.name for peer in peers_of(scenario, experiment)],
         "trusted": trusted_by(scenario, experiment),
         "placement": {key: value for key, value in placement.items() if value},
@@ -95,6 +102,14 @@ def _scenario(scenario: ResolvedScenario, experiment: Experiment) -> dict[str, A
         "analysis_mb": 1000
         + (request.runs + request.short_runs) * scenario.instances.count // 2500,
     }
+
+
+def _race_minutes(races: Races, request: Request) -> float:
+    """Each race is made twice, and at worst goes to the cutoff."""
+    longest = request.cutoff.seconds
+    if not request.is_external and not request.aim:
+        longest = min(longest, request.cutoff.steps * SECONDS_PER_UNTIMED_STEP)
+    return min(10 + 2 * races.count * races.instances * (longest + 1) / 60, 10**6)
 
 
 def _instance_memory(instances: InstanceSet) -> int:

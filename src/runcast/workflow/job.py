@@ -1,15 +1,22 @@
-"""What every script in scripts/ does around its work."""
+"""A job of the workflow, and what every script in scripts/ does around its work."""
 
 import contextlib
 import signal
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from runcast.errors import RuncastError
 from runcast.files import read_json
+
+
+class Job(NamedTuple):
+    script: str
+    scope: str  # its wildcards
+    settings: dict[str, Any]
+    code: Iterable[str | Path] = ()  # that the script reaches other than by importing it
 
 
 @contextlib.contextmanager

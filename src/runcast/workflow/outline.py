@@ -29,6 +29,7 @@ class Outline:
     instance_sets: dict[str, dict[str, Any]]
     solvers: dict[str, dict[str, Any]]
     scenarios: dict[str, dict[str, Any]]
+    rivals: list[str]  # the scenarios that are compared with others
 
     @classmethod
     def frozen(cls) -> Self:

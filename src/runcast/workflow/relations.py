@@ -38,16 +38,14 @@ def rivals(experiment: Experiment) -> dict[str, list[ResolvedScenario]]:
     groups: dict[tuple[Any, ...], list[ResolvedScenario]] = {}
     task: tuple[Any, ...]
     for one in experiment.scenarios.values():
-        if isinstance(one, SolvingScenario):
-            aim = one.request.aim
-            task = (
-                one.instances.name,
-                one.request.measure,
-                aim and (aim.gap, one.request.maximise),
-            )
+        aim = one.request.aim if isinstance(one, SolvingScenario) else None
+        if isinstance(one, SolvingScenario) and aim:
+            task = (one.instances.name, aim.gap, one.request.maximise)
+        elif one.instances:
+            task = (one.instances.name,)
         else:
             source = Path(str(one.settings.imported_from))
-            task = (source.name, source, one.settings.columns.get("time", one.settings.measure))
+            task = (source.name, source)
         groups.setdefault(task, []).append(one)
     named: dict[str, list[ResolvedScenario]] = {}
     for task, members in groups.items():

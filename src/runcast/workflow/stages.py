@@ -1,9 +1,9 @@
 """The settings of each stage: all that its output depends on, besides other stages' output."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from runcast.config.experiment import (
     Experiment,
@@ -19,20 +19,13 @@ from runcast.registry import GENERATORS, PROBLEMS, REGRESSORS
 from runcast.runs.identity import Identified, identify
 from runcast.runs.solver_files import file_digests, named_files
 from runcast.workflow.fingerprint import fingerprint
-from runcast.workflow.location import PACKAGE, WORKFLOW
+from runcast.workflow.job import Job
+from runcast.workflow.location import WORKFLOW
 from runcast.workflow.outline import WORK
-from runcast.workflow.relations import peers_of, rivals
-
-TEMPLATES = PACKAGE / "report" / "templates"
+from runcast.workflow.relations import peers_of
+from runcast.workflow.summary_stages import summary_jobs
 
 StageSettings = dict[str, dict[str, dict[str, Any]]]  # by script, then by the job's wildcards
-
-
-class Job(NamedTuple):
-    script: str
-    scope: str  # its wildcards
-    settings: dict[str, Any]
-    code: Iterable[str | Path] = ()  # that the script reaches other than by importing it
 
 
 def stage_settings(experiment: Experiment) -> StageSettings:
@@ -41,10 +34,7 @@ def stage_settings(experiment: Experiment) -> StageSettings:
         jobs += _feature_jobs(scenario, experiment.config)
         jobs += _run_jobs(scenario, experiment)
         jobs += _model_jobs(scenario, experiment.config)
-        jobs += _curve_jobs(scenario, experiment.config)
-    jobs.append(_identification(experiment))
-    described = [_description(scenario) for scenario in experiment.scenarios.values()]
-    jobs.append(Job("write_report", "all", {"scenarios": described}, TEMPLATES.iterdir()))
+    jobs += summary_jobs(experiment)
 
     stages: StageSettings = defaultdict(dict)
     for script, scope, settings, code in jobs:
@@ -102,48 +92,15 @@ def _run_jobs(scenario: ResolvedScenario, experiment: Experiment) -> Iterator[Jo
         peers = digest([_demands(peer, config) for peer in peers_of(scenario, experiment)])
         planning = {"identity": identity, "cluster": cluster, "peers": peers}
         yield Job("plan_round", scenario.name, wanted | planning)
+        if races := scenario.settings.races:
+            counts = races.model_dump(exclude={"cores"})
+            yield Job("race", scenario.name, wanted | counts | {"identity": identity})
         yield Job("try_solver", scenario.name, wanted | {"instances": instances.settings})
 
 
 def _importing(scenario: ImportedScenario) -> dict[str, Any]:
     source = Path(str(scenario.settings.imported_from))
     return {"source": str(source), "stamps": digest(_stamps(source)), "reading": scenario.reading}
-
-
-def _trace_reading(scenario: ResolvedScenario) -> dict[str, Any] | None:
-    if scenario.curves is None:
-        return None
-    reading = scenario.curves.model_dump(include={"maximise", "bound"})
-    if isinstance(scenario, SolvingScenario):
-        reading["maximise"] = scenario.request.maximise or bool(reading["maximise"])
-    return reading
-
-
-def _curve_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
-    if scenario.curves:
-        reading = {"reading": _trace_reading(scenario)}
-        evaluation = scenario.settings.model_dump(include={"cores", "folds"}) | {
-            "curves": scenario.curves.model_dump(),
-            "usual_size": scenario.instances and PROBLEMS[scenario.instances.problem].size_feature,
-            "withheld": scenario.withheld,
-            "seed": config.seed,
-        }
-        yield Job("fit_curves", scenario.name, reading)
-        yield Job("forecast_curves", scenario.name, reading | evaluation)
-
-
-def _identification(experiment: Experiment) -> Job:
-    groups = [
-        {
-            "name": name,
-            "scenarios": [scenario.name for scenario in traced],
-            "reading": _trace_reading(traced[0]),
-            "folds": traced[0].settings.folds,
-        }
-        for name, members in rivals(experiment).items()
-        if len(traced := [scenario for scenario in members if scenario.curves]) > 1
-    ]
-    return Job("identify_algorithms", "all", {"groups": groups, "seed": experiment.config.seed})
 
 
 def _demands(scenario: SolvingScenario, config: Config) -> list[Any]:
@@ -167,7 +124,7 @@ def _model_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
         "models": list(scenario.models.items()),
         "paper_group": scenario.instances and PROBLEMS[scenario.instances.problem].paper_group,
         "withheld": scenario.withheld,
-        "cores": settings.cores,
+        "cores": settings.forecast_cores,
         "seed": config.seed,
     }
     regressors = [entry.module for entry in REGRESSORS.values()]
@@ -176,21 +133,6 @@ def _model_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
     yield Job("train_model", name, {"sources": sources, "withheld": scenario.withheld})
     yield Job("cross_validate", name, evaluation | {"folds": settings.folds}, regressors)
     yield Job("diagnose_model", name, evaluation | {"extrapolate": extrapolate}, regressors)
-
-
-def _description(scenario: ResolvedScenario) -> dict[str, Any]:
-    about: dict[str, Any] = {"name": scenario.name, "instances": scenario.settings.instances}
-    about["size"] = scenario.curves and (
-        scenario.curves.size
-        or (scenario.instances and PROBLEMS[scenario.instances.problem].size_feature)
-    )
-    about |= {"withheld": scenario.withheld, "gap": None, "reading": _trace_reading(scenario)}
-    if isinstance(scenario, SolvingScenario):
-        request = scenario.request
-        about["gap"] = request.aim.gap if request.aim else None
-        return about | {"solver": scenario.solver_name, "limits": request.limits}
-    source = scenario.settings.imported_from
-    return about | {"solver": scenario.settings.algorithm or (source and source.name), "limits": {}}
 
 
 def _feature_table(scenario: ResolvedScenario) -> Path | None:

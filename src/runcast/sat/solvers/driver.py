@@ -76,6 +76,16 @@ class Search:
             raise AssertionError(f"seed {seed} ended in a wrong model; this is a bug in runcast")
         return Outcome(status, steps, seconds, wall_seconds, trace=self._trace(clock))
 
+    def solution(self) -> str:
+        literals = [
+            *(
+                (2 * self.walk.values.astype(int) - 1) * np.arange(1, len(self.walk.values) + 1)
+            ).tolist(),
+            0,
+        ]
+        lines = (" ".join(map(str, literals[i : i + 10])) for i in range(0, len(literals), 10))
+        return "s SATISFIABLE\n" + "".join(f"v {line}\n" for line in lines)
+
     def _trace(self, clock: list[tuple[int, float]]) -> list[Point] | None:
         """Seconds are interpolated between the slices."""
         if not self.traced:

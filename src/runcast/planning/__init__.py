@@ -1,0 +1,1 @@
+"""Decisions from runtime distributions: cores, deadlines, budgets, restarts and portfolios."""

@@ -1,0 +1,122 @@
+"""Solvers on the same instances: who wins at each core count, and where they cross."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from runcast.errors import RuncastError
+from runcast.rtd.empirical import multiwalk_labels, survival_after
+from runcast.rtd.samples import Samples
+
+RESAMPLES, TIMES = 1000, 80
+CLEAR_LEAD = 3.0  # standard errors, since many times are looked at
+RANKING_COLUMNS = [
+    *("solver", "cores", "typical", "ratio", "ratio_lower", "ratio_upper", "chance_best", "wins"),
+    *("instances", "restricted"),
+]
+CROSSING_COLUMNS = ["time", "ahead_before", "ahead_after", "earliest", "latest"]
+SHARE_COLUMNS = ["solver", "time", "solved", "lower", "upper"]
+
+
+class Comparison:
+    def __init__(self, solvers: Mapping[str, tuple[pd.Index, Samples]]) -> None:
+        """Only the instances that all have count, and times only up to the lowest cutoff."""
+        common = set.intersection(*(set(names) for names, _ in solvers.values()))
+        if len(solvers) < 2 or not common:
+            raise RuncastError("a comparison needs two or more solvers, with instances in common")
+        self.names, self.count = list(solvers), len(common)
+        cutoff = min(samples.cutoff for _, samples in solvers.values())
+        self.samples = [
+            _restricted(names, samples, sorted(common), cutoff)
+            for names, samples in solvers.values()
+        ]
+
+    def ranking(self, cores: Sequence[int]) -> pd.DataFrame:
+        """`typical` is the geometric mean over instances, and `ratio` is to that of the best."""
+        parts, random = [], np.random.RandomState(0)
+        for n in cores:
+            means, horizons, variances = np.swapaxes(
+                [multiwalk_labels(s, n) for s in self.samples], 0, 1
+            )
+            known = np.isfinite(means).all(axis=0)
+            if not (count := known.sum()):
+                continue
+            logs, noise = np.log10(means[:, known]), np.nan_to_num(variances[:, known]).mean(axis=1)
+            # Resampled instances bring their seeds' noise along, but for one instance's worth.
+            draws = logs @ random.multinomial(count, np.full(count, 1 / count), RESAMPLES).T / count
+            draws += np.sqrt(noise)[:, None] / count * random.normal(size=draws.shape)
+            typical = logs.mean(axis=1)
+            ratios = 10 ** np.quantile(draws - draws[typical.argmin()], [0.05, 0.95], axis=1)
+            columns = (
+                *(self.names, n, 10**typical, 10 ** (typical - typical.min()), *ratios),
+                *(_shares_won(draws).mean(axis=1), _shares_won(logs).sum(axis=1), count),
+                np.isfinite(horizons[:, known]).sum(axis=1),
+            )
+            parts.append(pd.DataFrame(dict(zip(RANKING_COLUMNS, columns, strict=True))))
+        return (
+            pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=RANKING_COLUMNS)
+        )
+
+    def shares_and_crossings(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The share of runs solved by each time; and where a clear lead changes hands."""
+        first = min(np.quantile(s.times, 0.002) for s in self.samples)
+        times = np.geomspace(first, max(s.times.max() for s in self.samples), TIMES)
+        solved = {
+            name: _solved_by(s, times) for name, s in zip(self.names, self.samples, strict=True)
+        }
+        noise = {
+            name: (own * (1 - own) / s.runs[:, None]).mean(axis=0)
+            for (name, own), s in zip(solved.items(), self.samples, strict=True)
+        }
+
+        def error(values: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+            return np.sqrt((values.var(axis=0) + seeds / self.count) / self.count)
+
+        shares, crossings = [], []
+        for name, own in solved.items():
+            band = own.mean(axis=0) + np.outer([0, -1.645, 1.645], error(own, noise[name]))
+            shares.append(
+                pd.DataFrame(dict(zip(SHARE_COLUMNS, (name, times, *band.clip(0, 1)), strict=True)))
+            )
+        for pair in itertools.combinations(self.names, 2):
+            leads = solved[pair[0]] - solved[pair[1]]
+            lead = leads.mean(axis=0)
+            clear = np.flatnonzero(
+                np.abs(lead) > CLEAR_LEAD * error(leads, noise[pair[0]] + noise[pair[1]]) + 1e-3
+            )
+            for before, after in itertools.pairwise(clear):
+                if lead[before] * lead[after] < 0:
+                    level = times[before + np.abs(lead[before : after + 1]).argmin()]
+                    crossings.append(
+                        (
+                            level,
+                            *(pair if lead[before] > 0 else pair[::-1]),
+                            times[before],
+                            times[after],
+                        )
+                    )
+        return pd.concat(shares, ignore_index=True), pd.DataFrame(
+            crossings, columns=CROSSING_COLUMNS
+        )
+
+
+def _restricted(names: pd.Index, samples: Samples, common: list[str], cutoff: float) -> Samples:
+    owner = pd.Index(common).get_indexer(names)[samples.owner]
+    columns = np.minimum(samples.times, cutoff), samples.solved & (samples.times <= cutoff), owner
+    return Samples.of(*(values[owner >= 0] for values in (*columns, samples.failed, samples.short)))
+
+
+def _solved_by(samples: Samples, times: np.ndarray) -> np.ndarray:
+    return np.array(
+        [
+            1 - np.r_[1, survival_after(done)][np.searchsorted(own, times, "right")]
+            for own, done in samples
+        ]
+    )
+
+
+def _shares_won(logs: np.ndarray) -> np.ndarray:
+    is_best = logs <= logs.min(axis=0) + 1e-12
+    return is_best / is_best.sum(axis=0)

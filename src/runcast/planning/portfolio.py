@@ -1,0 +1,68 @@
+"""The best solver, or mix of solvers, to race on n cores."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from runcast.planning.beliefs import FEWER_DRAWS, Beliefs, lattice, time_spent
+
+MOST_LOTS = 16  # in which cores are handed out
+WORTHWHILE_GAIN = 1.02
+
+
+def best_mixes(solvers: Mapping[str, Beliefs], cores: Sequence[int]) -> pd.DataFrame:
+    """All are of the same instances, in one unit. A column for each solver has its cores."""
+    every = list(solvers.values())
+    horizons = np.min([beliefs.horizons for beliefs in every], axis=0)
+    first = min(beliefs.time_at(0.01 / max(cores)).min() for beliefs in every)
+    last = np.minimum(
+        horizons, 30 * np.max([beliefs.time_at(12) for beliefs in every], axis=0)
+    ).max()
+    times = np.minimum(
+        lattice(max(first, last * 1e-15), last, per_octave=3, most=120), horizons[:, None]
+    )
+    parts, random = [], np.random.RandomState(0)
+    for rows in every[0].chunks():
+        # One solver's draw says nothing of another's.
+        hazards = np.array(
+            [
+                random.permutation(b.hazards(times, rows)[:, FEWER_DRAWS].swapaxes(0, 1))
+                for b in every
+            ]
+        )
+        hazards = np.minimum(hazards.swapaxes(1, 2), 1e6).astype(np.float32)
+        for n in cores:
+            columns = _mix(hazards, times[rows, None], n, list(solvers))
+            table = pd.DataFrame({"instance": every[0].names[rows], "cores": n, **columns})
+            parts.append(table.set_axis(rows.start + table.index))
+    return (
+        pd.concat(parts).sort_index(kind="stable").reset_index(drop=True).assign(unit=every[0].unit)
+    )
+
+
+def _mix(hazards: np.ndarray, times: np.ndarray, cores: int, names: list[str]) -> dict[str, object]:
+    """From solvers x instances x draws x times. Each lot goes to the solver that it helps most."""
+
+    def typical(total: np.ndarray) -> np.ndarray:
+        return np.exp(np.log(time_spent(total, times)[..., -1]).mean(axis=-1)).astype(float)
+
+    lots = np.diff(np.linspace(0, cores, min(cores, MOST_LOTS) + 1).round().astype(int))
+    index, total = np.arange(hazards.shape[1]), np.zeros_like(hazards[0])
+    shares = np.zeros(hazards.shape[:2], np.int64)
+    for lot in lots.tolist():
+        chosen = typical(total + lot * hazards).argmin(axis=0)
+        total += lot * hazards[chosen, index]
+        shares[chosen, index] += lot
+    alone, mixed = typical(cores * hazards), typical(total)
+    is_single = mixed * WORTHWHILE_GAIN >= alone.min(axis=0)
+    shares = np.where(
+        is_single, cores * (np.arange(len(names))[:, None] == alone.argmin(axis=0)), shares
+    )
+    expected = np.where(is_single, alone.min(axis=0), mixed)
+    return {
+        "expected": expected,
+        "best_single": np.array(names)[alone.argmin(axis=0)],
+        "gain": alone.min(axis=0) / expected,
+        **{f"cores of {name}": own for name, own in zip(names, shares, strict=True)},
+    }

@@ -1,0 +1,65 @@
+"""Restarts at a fixed cutoff, beside none and beside the sequence of Luby et al. (1993)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from runcast.planning.beliefs import FEWER_DRAWS, Beliefs, lattice, rounded_up, time_spent
+
+EARLIEST_HAZARD = 0.01  # no cutoff is proposed that fewer runs beat, since little is known there
+WORTHWHILE_GAIN = 1.05
+OCTAVES_BELOW_THE_UNIT = 8
+
+
+def best_restarts(
+    beliefs: Beliefs, cores: Sequence[int], luby_unit: float | None = None
+) -> pd.DataFrame:
+    """A cutoff is given only where every draw gains by it. All walks restart at the same times."""
+    earliest = beliefs.time_at(EARLIEST_HAZARD)
+    unit = luby_unit or float(np.median(earliest))
+    below = max(np.ceil(np.log2(unit / earliest.min())), 0) + OCTAVES_BELOW_THE_UNIT
+    ends = np.minimum(beliefs.horizons, 30 * beliefs.time_at(12))
+    times = lattice(unit / 2**below, max(ends.max(), unit))
+    is_luby = (times >= unit) & (
+        np.abs(np.log2(times / unit) - np.round(np.log2(times / unit))) < 1e-6
+    )
+    parts = []
+    for rows in beliefs.chunks():
+        own = np.minimum(times, beliefs.horizons[rows, None])
+        each = beliefs.hazards(np.minimum(times, beliefs.horizons[:, None]), rows)[:, FEWER_DRAWS]
+        for n in cores:
+            spent, chance = time_spent(n * each, own[:, None]), -np.expm1(-n * each)
+            without, fixed = spent[..., -1], spent / np.maximum(chance, 1e-200)
+            is_bound = np.median(chance[..., -1], axis=1) < 1 - 1e-3
+            # Where runs stall, going on to the end means starting again only there.
+            doubtful = np.max(fixed / fixed[..., -1:], axis=1)
+            best = np.where(times >= earliest[rows, None], doubtful, np.inf).argmin(axis=1)
+            index = np.arange(len(best))
+            pays = doubtful[index, best] * WORTHWHILE_GAIN < 1
+            plain = np.median(np.where(is_bound[:, None], fixed[..., -1], without), axis=1)
+            columns = {
+                "instance": beliefs.names[rows],
+                "cores": n,
+                "cutoff": np.where(pays, rounded_up(own[index, best]), np.nan),
+                "expected": np.where(pays, np.median(fixed[index, :, best], axis=1), plain),
+                "without": plain,
+                "luby": np.median(_luby(spent[..., is_luby], 1 - chance[..., is_luby]), axis=1),
+                "stalls": is_bound,
+            }
+            parts.append(pd.DataFrame(columns, rows.start + index))
+    table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+    gains = {"gain": table.without / table.expected, "gain_over_luby": table.luby / table.expected}
+    return table.assign(**gains, luby_unit=unit, unit=beliefs.unit)
+
+
+def _luby(spent: np.ndarray, survival: np.ndarray) -> np.ndarray:
+    """From the cutoffs 1, 2, 4... Each comes after the whole sequence so far, run twice."""
+    cost, unsolved = np.zeros(spent.shape[:-1]), np.ones(spent.shape[:-1])
+    for level in range(spent.shape[-1] + 20):
+        k = min(level, spent.shape[-1] - 1)
+        cost, unsolved = (
+            cost * (1 + unsolved) + unsolved**2 * spent[..., k],
+            unsolved**2 * survival[..., k],
+        )
+    return cost

@@ -1,0 +1,50 @@
+"""How time, efficiency and cost go with the number of cores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from runcast.planning.beliefs import Beliefs, time_spent
+from runcast.rtd.empirical import NEGLIGIBLE_MASS
+
+TIMES = 160
+DOUBLINGS = [2**k for k in range(11)]
+
+
+def scaling_table(
+    beliefs: Beliefs, cores: Sequence[int], price: float | None = None
+) -> pd.DataFrame:
+    """Each instance's mean time, with its 90% interval. The price is of a core-hour."""
+    first = beliefs.time_at(1e-3 / max(cores))
+    last = np.minimum(beliefs.horizons, 30 * beliefs.time_at(20))
+    first, parts = np.clip(first / 30, last * 1e-16, last / 2), []
+    times = np.geomspace(first, last, TIMES, axis=1)
+    for rows in beliefs.chunks():
+        hazards = np.minimum(beliefs.hazards(times, rows), 1e6).astype(np.float32)
+        shares = times[rows, None] / last[rows, None, None]
+        means = {
+            n: time_spent(n * hazards, shares)[..., -1] * last[rows, None] for n in {1, *cores}
+        }
+        for n in cores:
+            expected, lower, upper = np.quantile(
+                means[n], [0.5, 0.05, 0.95], axis=1, method="hazen"
+            )
+            is_bound = np.median(n * hazards[..., -1], axis=1) < -np.log(NEGLIGIBLE_MASS)
+            speedup = np.median(means[1], axis=1) / expected
+            columns = {
+                "instance": beliefs.names[rows],
+                "cores": n,
+                "expected": expected,
+                "lower": lower,
+                "upper": np.where(is_bound, np.inf, upper),
+                "speedup": speedup,
+                "efficiency": speedup / n,
+                "core_hours": n * expected * (beliefs.pace / beliefs.scale)[rows] / 3600,
+                "lower_bound": is_bound,
+            }
+            parts.append(pd.DataFrame(columns, rows.start + np.arange(len(expected))))
+    table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+    if price is not None:
+        table.insert(len(table.columns) - 1, "cost", price * table.core_hours)
+    return table.assign(unit=beliefs.unit)

@@ -1,0 +1,1 @@
+"""Real multi-walks on the cores at hand."""
