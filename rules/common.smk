@@ -64,8 +64,11 @@ def instances_of_scenario(wildcards):
 
 
 def cores_here(wildcards):
-    """All of a workstation, but one core of a cluster, where that starts soonest."""
-    return workflow.cores if workflow.local_exec and workflow.is_main_process else 1
+    """Half of a workstation, so that another job runs while this one starts and compiles.
+
+    On a cluster, one core starts soonest.
+    """
+    return max(workflow.cores // 2, 1) if workflow.local_exec and workflow.is_main_process else 1
 
 
 def per_instance(minutes_each):

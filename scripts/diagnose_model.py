@@ -14,4 +14,5 @@ with job(snakemake.input.settings, snakemake.log[0]) as settings:
     if asked := settings["extrapolate"]:
         scores = score_extrapolation(tables.data, tables.learners(settings), cores, seed, **asked)
     write_table(scores, Path(snakemake.output.extrapolation))
-    write_table(diagnose(tables.default_data, cores, seed), Path(snakemake.output.diagnostics))
+    found = diagnose(tables.default_data, cores, seed, settings["weigh_features"])
+    write_table(found, Path(snakemake.output.diagnostics))

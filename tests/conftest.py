@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 # Tests run side by side, and spinning BLAS threads would starve each other.
+os.environ["MPLBACKEND"] = "agg"
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # A shell starts background jobs with Ctrl-C ignored, and tests that send it would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)

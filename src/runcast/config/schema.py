@@ -225,6 +225,7 @@ class Scenario(Settings):
     ] = list(FAMILIES)
     models: Annotated[Strings, Distinct, Field(min_length=1)] | None = None
     folds: Annotated[Count, Field(ge=2)] = 10
+    weigh_features: bool = True
     extrapolate: Extrapolation | None = None
     curves: Annotated[Curves | None, BeforeValidator(_switch)] = None
 

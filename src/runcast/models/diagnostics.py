@@ -30,7 +30,7 @@ class Variant(NamedTuple):
     share: float = 1  # of the training instances
 
 
-def diagnose(data: Dataset, cores: Sequence[int], seed: int) -> pd.DataFrame:
+def diagnose(data: Dataset, cores: Sequence[int], seed: int, by_group: bool = True) -> pd.DataFrame:
     """Every variant is scored on the same instances, by labels from all their runs."""
     data = data.distinct()
     if data.samples.size < FEWEST_INSTANCES:
@@ -41,7 +41,7 @@ def diagnose(data: Dataset, cores: Sequence[int], seed: int) -> pd.DataFrame:
     splits = splits[: 1 + ENOUGH_HELD_OUT * FOLDS // data.samples.size]
     shuffled = stream("diagnostics", seed).permutation(data.samples.size)
     rows = []
-    for study, variant, group, share in _variants(data, seed):
+    for study, variant, group, share in _variants(data, seed, by_group):
         predictions, sizes = list[pd.DataFrame](), []
         for _, training, held_out in splits:
             among = training & (shuffled <= np.quantile(shuffled[training], share))
@@ -51,17 +51,21 @@ def diagnose(data: Dataset, cores: Sequence[int], seed: int) -> pd.DataFrame:
         keys = (study, group, round(np.mean(sizes)), round(variant.samples.runs.mean()))
         for n, own in pd.concat(predictions).groupby("cores"):
             rows.append(dict(zip(COLUMNS, (*keys, n), strict=False)) | score_rows(own, seed))
+    alone = [row for row in rows if row["study"] == "only"]
+    if len(pair := {row["group"] for row in alone}) == 2:  # each alone is the other left out
+        rows += [row | {"study": "without", "group": min(pair - {row["group"]})} for row in alone]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _variants(data: Dataset, seed: int) -> Iterator[Variant]:
+def _variants(data: Dataset, seed: int, by_group: bool) -> Iterator[Variant]:
     yield Variant("everything", data)
     groups = [name for name, own in data.groups.items() if data.features[own].nunique().max() > 1]
     if groups:
         yield Variant("no_features", data.without(data.groups))
-    for name in groups if len(groups) > 1 else ():
+    for name in groups if len(groups) > 1 and by_group else ():
         yield Variant("only", data.without(data.groups.keys() - {name}), name)
-        yield Variant("without", data.without([name]), name)
+        if len(groups) > 2:
+            yield Variant("without", data.without([name]), name)
     for share in INSTANCE_SHARES:
         if share * data.samples.size * (FOLDS - 1) / FOLDS >= FEWEST_TO_TRAIN_ON:
             yield Variant("fewer_instances", data, share=share)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import nnls
+from sklearn import config_context
 from sklearn.ensemble import ExtraTreesRegressor
 
 from runcast.models.ensemble import Ensemble
@@ -76,7 +77,9 @@ def _grow(inputs: np.ndarray, target: np.ndarray, weights: np.ndarray) -> tuple[
         max_features=0.5,
         bootstrap=True,
         random_state=0,
-    ).fit(inputs, target, weights)
+    )
+    with config_context(skip_parameter_validation=True, assume_finite=True):  # for every tree
+        forest.fit(inputs, target, weights)
     grown = [estimator.tree_ for estimator in forest.estimators_]
     roots = np.cumsum([0, *(tree.node_count for tree in grown[:-1])])
     parts = [

@@ -13,7 +13,7 @@ from scipy.special import ndtri
 
 from runcast.errors import RuncastError
 from runcast.rtd.distribution import Distribution
-from runcast.rtd.estimates import pooled_if_better
+from runcast.rtd.estimates import MUCH_CENSORING, pooled_if_better
 from runcast.rtd.families import FAMILIES
 from runcast.rtd.fitting import choose_family, fit_distribution, fit_families
 from runcast.rtd.misfit import find_misfits
@@ -128,7 +128,7 @@ class Beliefs:
     unit: str
     pace: np.ndarray  # by instance: seconds in one of the source's unit; NaN if unknown
     cutoff: float  # of the runs behind it, in the source's unit
-    stalls: bool  # whether runs that reach that cutoff hardly ever finish
+    stalls: bool  # whether many runs reach that cutoff, and a mean is one with restarts there
     instances_seen: int  # which sets how much of the error all instances share
     scale: np.ndarray | float = 1.0  # of this unit, in one of the source's
 
@@ -143,7 +143,8 @@ class Beliefs:
             source = Drawn.spread_over(replace(pooled, samples=samples).posterior(2 * DRAWS))
         else:
             source = Observed(samples, _fits(samples, family))
-        stalls = pooled is not None and np.isfinite(pooled.horizon)
+        is_cut = samples.share_cut_off > MUCH_CENSORING
+        stalls = is_cut or (pooled is not None and np.isfinite(pooled.horizon))
         return cls(names, source, unit, pace, samples.cutoff, bool(stalls), samples.size)
 
     def __len__(self) -> int:
@@ -158,7 +159,7 @@ class Beliefs:
 
     @property
     def horizons(self) -> np.ndarray:
-        """Where each instance's mean has to end."""
+        """Where each instance's runs have to start again."""
         return np.full(len(self), self.cutoff if self.stalls else np.inf) * self.scale
 
     def time_at(self, hazard: float) -> np.ndarray:

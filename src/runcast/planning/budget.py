@@ -27,6 +27,7 @@ LOADS = (
     3.0,
 )  # the expected use of the budget, in the plans that are tried
 RACES_TO_CHOOSE, RACES_TO_FORECAST = 40_000, 1_000_000  # as far as the bounds on plays allow
+MISFIT = 0.08  # of all hazards at once, which no number of instances takes away
 SHARED_DOUBT = 2.0  # over the instances seen: the correlation of the errors on two new ones
 
 
@@ -136,9 +137,8 @@ class _Planner:
         normal = shared**0.5 * random.normal(size=(plays, 1)) + (1 - shared) ** 0.5 * random.normal(
             size=shape
         )
-        return np.minimum(ndtr(normal) * DRAWS, DRAWS - 1).astype(np.int64), random.exponential(
-            size=shape
-        )
+        draws = np.minimum(ndtr(normal) * DRAWS, DRAWS - 1).astype(np.int64)
+        return draws, random.exponential(size=shape) * random.lognormal(0, MISFIT, (plays, 1))
 
     def solved(self, races: Races, draws: np.ndarray, amounts: np.ndarray) -> np.ndarray:
         """Plays x races, in their order."""

@@ -8,7 +8,7 @@ import pandas as pd
 from runcast.planning.beliefs import FEWER_DRAWS, Beliefs, lattice, rounded_up, time_spent
 
 EARLIEST_HAZARD = 0.01  # no cutoff is proposed that fewer runs beat, since little is known there
-WORTHWHILE_GAIN = 1.05
+WORTHWHILE_GAIN = 1.1
 OCTAVES_BELOW_THE_UNIT = 8
 
 
@@ -30,14 +30,14 @@ def best_restarts(
         each = beliefs.hazards(np.minimum(times, beliefs.horizons[:, None]), rows)[:, FEWER_DRAWS]
         for n in cores:
             spent, chance = time_spent(n * each, own[:, None]), -np.expm1(-n * each)
-            without, fixed = spent[..., -1], spent / np.maximum(chance, 1e-200)
+            fixed = spent / np.maximum(chance, 1e-200)
             is_bound = np.median(chance[..., -1], axis=1) < 1 - 1e-3
             # Where runs stall, going on to the end means starting again only there.
             doubtful = np.max(fixed / fixed[..., -1:], axis=1)
             best = np.where(times >= earliest[rows, None], doubtful, np.inf).argmin(axis=1)
             index = np.arange(len(best))
             pays = doubtful[index, best] * WORTHWHILE_GAIN < 1
-            plain = np.median(np.where(is_bound[:, None], fixed[..., -1], without), axis=1)
+            plain = np.median(fixed[..., -1], axis=1)
             columns = {
                 "instance": beliefs.names[rows],
                 "cores": n,
@@ -45,7 +45,7 @@ def best_restarts(
                 "expected": np.where(pays, np.median(fixed[index, :, best], axis=1), plain),
                 "without": plain,
                 "luby": np.median(_luby(spent[..., is_luby], 1 - chance[..., is_luby]), axis=1),
-                "stalls": is_bound,
+                "restarted": is_bound,
             }
             parts.append(pd.DataFrame(columns, rows.start + index))
     table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)

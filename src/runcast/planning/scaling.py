@@ -15,7 +15,10 @@ DOUBLINGS = [2**k for k in range(11)]
 def scaling_table(
     beliefs: Beliefs, cores: Sequence[int], price: float | None = None
 ) -> pd.DataFrame:
-    """Each instance's mean time, with its 90% interval. The price is of a core-hour."""
+    """Each instance's mean time, with its 90% interval. The price is of a core-hour.
+
+    A race that is `restarted` may reach the cutoff of the runs, and then begins again.
+    """
     first = beliefs.time_at(1e-3 / max(cores))
     last = np.minimum(beliefs.horizons, 30 * beliefs.time_at(20))
     first, parts = np.clip(first / 30, last * 1e-16, last / 2), []
@@ -24,7 +27,10 @@ def scaling_table(
         hazards = np.minimum(beliefs.hazards(times, rows), 1e6).astype(np.float32)
         shares = times[rows, None] / last[rows, None, None]
         means = {
-            n: time_spent(n * hazards, shares)[..., -1] * last[rows, None] for n in {1, *cores}
+            n: time_spent(n * hazards, shares)[..., -1]
+            * last[rows, None]
+            / np.maximum(-np.expm1(-n * hazards[..., -1]), 1e-30)
+            for n in {1, *cores}
         }
         for n in cores:
             expected, lower, upper = np.quantile(
@@ -37,11 +43,11 @@ def scaling_table(
                 "cores": n,
                 "expected": expected,
                 "lower": lower,
-                "upper": np.where(is_bound, np.inf, upper),
+                "upper": upper,
                 "speedup": speedup,
                 "efficiency": speedup / n,
                 "core_hours": n * expected * (beliefs.pace / beliefs.scale)[rows] / 3600,
-                "lower_bound": is_bound,
+                "restarted": is_bound,
             }
             parts.append(pd.DataFrame(columns, rows.start + np.arange(len(expected))))
     table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)

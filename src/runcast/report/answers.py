@@ -69,10 +69,7 @@ def _useful_cores(results: Results) -> tuple[int, float, bool]:
 
 def _next_steps(results: Results) -> list[str]:
     samples, steps = results.samples, []
-    if (
-        np.mean(~samples.solved[~samples.short & ~samples.failed]) > MUCH_CENSORING
-        and not results.restarts.stalls.all()
-    ):
+    if samples.share_cut_off > MUCH_CENSORING and results.restarts.cutoff.isna().mean() > 0.5:
         steps.append("a higher cutoff")
     if results.feature_groups.empty:
         return [*steps, "features of the instances"]

@@ -131,7 +131,7 @@ def _fixed_target(results: CurveResults) -> list[Figure]:
     ecdf, axes = panel(
         3.4, 3.1, "ECDF", xlabel=traces.unit, ylabel="share of runs that reached it", ylim=(0, 1.02)
     )
-    picks = np.unique(np.linspace(0, len(levels) - 1, 5)[:3].round().astype(int))
+    picks = np.unique(np.linspace(0, len(levels) - 1, 6)[:3].round().astype(int))
     for pick, colour in zip(picks, shades(len(picks)), strict=True):
         axes.plot(grid, shares[pick], color=colour, label=f"{levels[pick]:.3g}")
     axes.plot(grid, np.mean(shares, axis=0), "--", color=MEASURED, label="all")
@@ -143,11 +143,11 @@ def _parameters(results: CurveResults, sizes: pd.Series) -> Figure | None:
     fits = results.curves[results.curves.model == "LGMP"].set_index("instance")
     if sizes.nunique() < 2:
         return None
-    figure = Figure((6.4, 4.2), layout="constrained")
+    figure = Figure((5.2, 4.0), layout="constrained")
     for axes, name in zip(figure.subplots(2, 2, sharex=True).flat, PARAMETERS, strict=True):
         axes.scatter(sizes[fits.index], fits[name], s=12, color=DEFAULT, alpha=0.6, linewidths=0)
         low, high = fits[name].quantile([0.1, 0.9])
-        axes.set_ylabel(name, rotation=0)
+        axes.set_title(name, loc="left")
         if high > low:  # a fit that hardly bends has huge parameters
             axes.set_ylim(
                 max(fits[name].min(), 2 * low - high) - 0.1 * (high - low),
@@ -162,7 +162,7 @@ def _progress(results: CurveResults) -> list[Figure]:
     for (now, until), rows in list(results.progress.groupby(["now", "until"], sort=False))[:3]:
         labels = {"xlabel": "predicted further gain", "ylabel": "actual further gain"}
         figure, axes = panel(
-            3.4, 3.3, f"From {now:,.10g} to {until:,.10g}", xscale="linear", **labels
+            4.4, 3.7, f"From {now:,.10g} to {until:,.10g}", xscale="linear", **labels
         )
         for model, colour in (("paper_curve", PAPER), ("default", DEFAULT)):
             own = rows[rows.model == model]
@@ -174,6 +174,6 @@ def _progress(results: CurveResults) -> list[Figure]:
         top = 1.1 * max(gains[0].max(), gains[1].max(), results.traces.floor)
         axes.plot([0, top], [0, top], color=GUIDE, linewidth=1, zorder=0)
         axes.set(xlim=(-0.03 * top, top), ylim=(-0.03 * top, top))
-        axes.legend(loc="upper left", handletextpad=0, markerscale=2).set_visible(not panels)
+        axes.legend(loc="lower right", handletextpad=0, markerscale=2).set_visible(not panels)
         panels.append(figure)
     return panels

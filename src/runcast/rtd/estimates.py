@@ -110,7 +110,7 @@ def pooled_if_better(samples: Samples, family: str | None, seed: int) -> PooledF
     if judges.sum() < FEWEST_TO_POOL or (is_rigid and np.median(samples.runs) >= AMPLE_RUNS):
         return None
     # No trial can look beyond the cutoff, and there only the easy instances can show the shape.
-    if not is_rigid and np.mean(~samples.solved[~samples.short & ~samples.failed]) > MUCH_CENSORING:
+    if not is_rigid and samples.share_cut_off > MUCH_CENSORING:
         return pooled
     runs = samples.take(judges)
     is_even = runs.turns(stream("halves", seed)) % 2 == 0

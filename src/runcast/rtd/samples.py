@@ -90,6 +90,12 @@ class Samples:
         is_cut = np.sum(stopped > 0.9 * last) > np.sum(self.times[self.solved] > last)
         return float(self.times[~self.failed].max()) if is_cut else np.inf
 
+    @property
+    def share_cut_off(self) -> float:
+        """Of the full runs that did not fail."""
+        is_full = ~self.short & ~self.failed
+        return float(np.sum(is_full & ~self.solved) / max(is_full.sum(), 1))
+
     @functools.cached_property
     def censored(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Owner, time and count of the censored runs, of which most share one cutoff."""

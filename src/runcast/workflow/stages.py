@@ -129,10 +129,11 @@ def _model_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
     }
     regressors = [entry.module for entry in REGRESSORS.values()]
     extrapolate = settings.extrapolate and settings.extrapolate.model_dump()
+    studies = {"extrapolate": extrapolate, "weigh_features": settings.weigh_features}
     yield Job("fit_distributions", name, {"families": settings.families})
     yield Job("train_model", name, {"sources": sources, "withheld": scenario.withheld})
     yield Job("cross_validate", name, evaluation | {"folds": settings.folds}, regressors)
-    yield Job("diagnose_model", name, evaluation | {"extrapolate": extrapolate}, regressors)
+    yield Job("diagnose_model", name, evaluation | studies, regressors)
 
 
 def _feature_table(scenario: ResolvedScenario) -> Path | None:

@@ -1,0 +1,8 @@
+import pytest
+
+from runcast.studies import read_traces
+
+
+@pytest.fixture(scope="session")
+def published(shared):
+    return read_traces(shared / "anytime/maxsat_traces.csv.xz").traces
