@@ -37,7 +37,7 @@ lint: install
 	$(BIN)/mypy
 
 benchmark: install
-	set -e; for name in solvers features fits estimates workflow; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in solvers features tsp fits estimates anytime plans commands workflow; do $(BIN)/python benchmarks/$$name.py; done
 
 benchmark-models: .tools/learners/.installed
 	set -e; for name in accuracy crossvalidation; do $(<D)/bin/python benchmarks/$$name.py; done

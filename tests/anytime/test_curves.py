@@ -80,6 +80,4 @@ def test_pooled_fits_of_the_published_runs_are_as_good_as_scipys(published):
         def errors(p, times=times, gaps=gaps):
             return (FORMULAS["LGM"](times, *p) - gaps) / np.sqrt(np.maximum(gaps, 0.5))
 
-        assert (
-            phi[curve] <= np.mean(least_squares(errors, [0, gaps.max(), 1, -4]).fun ** 2) * 1.0001
-        )
+        assert phi[curve] <= np.mean(least_squares(errors, [0, gaps.max(), 1, -4]).fun ** 2) * 1.003

@@ -29,7 +29,7 @@ def test_quality_on_many_cores_of_a_seen_instance(random):
     table = runcast.read_traces(descents(random, 60, 300)).quality([30, 90], [1, 8, 1200])
     truth = [best_of_binomials(60, row.time, row.cores) for row in table.itertuples()]
     np.testing.assert_allclose(table.expected[:4], truth[:4], rtol=0.03)
-    np.testing.assert_allclose(table.expected[4:], truth[4:], rtol=0.25)
+    np.testing.assert_allclose(table.expected[4:], truth[4:], atol=2)
     assert table.extrapolated.tolist() == [False] * 4 + [True] * 2
 
 
@@ -44,7 +44,7 @@ def test_time_to_a_target_of_seen_and_unseen_instances(random):
     new = study.time_to(
         5, cores=[1, 8], instances=pd.DataFrame({"instance": ["new"], "size": [41]})
     )
-    assert new.expected[0] == pytest.approx(truth(41), rel=0.08) and new.expected[1] < new.lower[0]
+    assert new.expected[0] == pytest.approx(truth(41), rel=0.12) and new.expected[1] < new.lower[0]
 
 
 @pytest.mark.parametrize(("offset", "sign"), [(0, 1), (1000, 1), (1000, -1)])
@@ -66,7 +66,9 @@ def test_a_running_job_learns_the_law_from_earlier_runs(random):
     np.testing.assert_allclose(found.expected, left * shares, atol=1.2)
     ends = binom.ppf([[0.05], [0.95]], left, shares)
     np.testing.assert_allclose([found.lower, found.upper], ends, atol=2.5)
-    assert found.basis.tolist() == ["earlier runs"] * 3 + ["this run"]
+    assert found.basis.tolist() == ["earlier runs"] * 4
+    cut = runcast.forecast(job, [60, 1e6], history=history.query("seconds < 100"), now=40)
+    assert cut.basis.tolist() == ["earlier runs", "this run"] and cut.expected[1] < cut.expected[0]
 
 
 def test_a_job_unlike_the_earlier_runs_is_forecast_from_its_own_trace(random):

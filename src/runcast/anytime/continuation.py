@@ -61,7 +61,8 @@ class Continuation:
         last = np.maximum.reduceat(
             np.where(earlier.improves, earlier.times, 0), earlier.starts[:-1]
         )
-        self.last_improvements, self.horizon = np.maximum(last, now)[:, None], earlier.horizon
+        self.last_improvements = np.maximum(last, now)[:, None]
+        self.horizon = np.inf if self.is_bounded and not earlier.present.any() else earlier.horizon
         self.widening = self._calibrated(present, scales, trend)
 
     def knows_the_like_of(self, running: Traces) -> bool:

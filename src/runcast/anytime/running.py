@@ -18,9 +18,9 @@ def forecast_job(
     """`running` is one run, as seen by now, and `times` rise from there."""
     outlook, learnt = simulate(running, now, times), 0
     if earlier is not None:
-        learnt = int(
-            np.sum(times <= np.quantile(np.minimum(earlier.runs.end, earlier.horizon), 0.5))
-        )
+        is_done = earlier.is_bounded & (earlier.present == 0)
+        known_until = np.where(is_done, np.inf, np.minimum(earlier.runs.end, earlier.horizon))
+        learnt = int(np.sum(times <= np.quantile(known_until, 0.5, method="lower")))
         history = usable_history(earlier, now, times[learnt - 1])
         model = None
         if learnt and len(history) >= FEWEST_RUNS:

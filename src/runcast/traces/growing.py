@@ -28,7 +28,7 @@ def log_points(path: Path, pattern: str | None, columns: TraceColumns) -> Points
     if len(text.split()) < 2 and not pattern:
         raise NothingYet(f"{path}: no progress is logged yet")
     if text.startswith(moptipy.MARK):
-        return moptipy.moptipy_points([path], columns)
+        return moptipy.moptipy_points([(path, text)], columns)
     if pattern or re.match(_BARE_ROW, text.lstrip()[:1000], re.MULTILINE):
         return table_points(_matches(path, text, pattern or _BARE_ROW), TraceColumns(), path.stem)
     try:

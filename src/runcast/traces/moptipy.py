@@ -2,14 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from runcast.errors import RuncastError
-from runcast.files import read_text
 from runcast.traces.points import Points, TraceColumns
 
 MARK = "BEGIN_PROGRESS"
@@ -19,11 +18,11 @@ _SETTING = re.compile(r"^([\w.]+): *(.*?)\s*$", re.MULTILINE)
 CLOCKS = {"evaluations": ("fes", "totalFEs", 1), "seconds": ("timeMS", "totalTimeMillis", 1e-3)}
 
 
-def moptipy_points(paths: Sequence[Path], columns: TraceColumns) -> Points:
+def moptipy_points(logs: Iterable[tuple[Path, str]], columns: TraceColumns) -> Points:
     unit = "seconds" if columns.time in ("seconds", "timeMS") else "evaluations"
     runs, sizes = [], {}
-    for path in paths:
-        if progress := _PROGRESS.search(text := read_text(path)):
+    for path, text in logs:
+        if progress := _PROGRESS.search(text):
             about = dict(_SETTING.findall(text))
             try:
                 runs.append(_run(path, progress, about, unit))
@@ -31,7 +30,7 @@ def moptipy_points(paths: Sequence[Path], columns: TraceColumns) -> Points:
             except (ValueError, IndexError) as error:
                 raise RuncastError(f"{path}: a damaged moptipy log ({error})") from None
     if not runs:
-        raise RuncastError(f"{paths[0]}: no {MARK}; let moptipy log its improvements")
+        raise RuncastError(f"{path}: no {MARK}; let moptipy log its improvements")
     features = pd.DataFrame({"size": sizes}).dropna(axis=1, how="all").rename_axis("instance")
     return Points(pd.concat(runs, ignore_index=True), unit, features, maximise=False)
 
