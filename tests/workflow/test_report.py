@@ -54,7 +54,7 @@ def test_curves_races_and_a_comparison_reach_the_page(project, program):
         project.table("traces")
         .groupby("seed")
         .last()
-        .join(project.table().set_index("seed"), rsuffix="_of_run")
+        .merge(project.table(), on="seed", suffixes=("", "_of_run"))
     )
     assert (
         len(ends) == 60
@@ -99,7 +99,7 @@ def test_imported_traces_bring_their_runs_and_features(project, random):
         [study_of_sizes(random, range(20, 44, 3), 8), descents(random, 9, 2, algorithm="other")]
     )
     table.assign(quality=-5.5 - table.quality).to_csv(project.folder / "traces.csv", index=False)
-    own = {"traces_from": "traces.csv", "cores": [1, 2], "folds": 2, "curves": {"gaps": "50%"}}
+    own = {"traces_from": "traces.csv", "cores": [1, 2], "folds": 4, "curves": {"gaps": "50%"}}
     project.config = {"scenarios": {"s": own}}
     assert "choose an `algorithm`" in project.run(RUNS, fails=True)
     own["algorithm"] = "slow"

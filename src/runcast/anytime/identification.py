@@ -4,19 +4,18 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import QuantileTransformer, StandardScaler
+from sklearn.preprocessing import QuantileTransformer
 from sklearn.svm import LinearSVC
 
 from runcast.anytime.events import Events, Tallies
 from runcast.anytime.fitting import Curves
-from runcast.anytime.profiles import Profiles
 from runcast.anytime.traces import KEYS, Traces
 from runcast.anytime.transitions import Transitions
 from runcast.errors import RuncastError
@@ -33,8 +32,6 @@ MOST_RUNS, FEWEST_EVENTS, FEWEST_INSTANCES = 20_000, 50_000, 20
 # The runs on an instance share its quirks, which show most once little of the gap is left. So
 # pooled evidence is discounted: all of it, and the more the later it comes.
 POOLED_WEIGHT, LATE_SHARE = 0.2, 0.35
-# Pools also get two discriminants, which see those quirks: on profiles, and on the tallies' rates.
-SHRINKAGES, POOLED_VOTES = (0.03, "auto"), (1, 1, 0.5)
 COLUMNS = ["classifier", "pooled", "algorithm", "guess", "count"]
 
 
@@ -56,26 +53,12 @@ class Identifier:
         self.transitions = (
             Transitions(events, labels) if len(events.owner) > FEWEST_EVENTS else None
         )
-        units, self.discriminants = _pools(traces), []
+        units, self.discriminant = _pools(traces), None
         self.runs_in_a_pool = np.median(np.bincount(units))
         pool_labels = pd.Series(labels).groupby(units).first()
-        if (
-            np.bincount(pool_labels).min() >= FEWEST_INSTANCES
-            and self.runs_in_a_pool > 2
-            and traces.improves.any()
-        ):
-            self.profiles = Profiles.like(events)
-            self.discriminants = [
-                make_pipeline(
-                    StandardScaler(), LinearDiscriminantAnalysis("lsqr", shrinkage=shrinkage)
-                ).fit(inputs, pool_labels)
-                for inputs, shrinkage in zip(
-                    self._of_pools(events, tallies, units), SHRINKAGES, strict=True
-                )
-            ]
-
-    def _of_pools(self, events: Events, tallies: np.ndarray, units: np.ndarray) -> list[np.ndarray]:
-        return [self.profiles.of(events, units), _rates(events, tallies, units)]
+        if np.bincount(pool_labels).min() >= FEWEST_INSTANCES and self.runs_in_a_pool > 2:
+            self.discriminant = LinearDiscriminantAnalysis("lsqr", shrinkage="auto")
+            self.discriminant.fit(_rates(events, tallies, units), pool_labels)
 
     def chances(self, traces: Traces, pooled: bool) -> pd.DataFrame:
         """A column for each algorithm, and a row for each run or else for each pool of them."""
@@ -91,15 +74,10 @@ class Identifier:
             weights = np.where(runs[units[events.owner], 0] > 1, _earliness(events), 1)
             votes.append(self.transitions.log_likelihoods(events, units, weights))
         scores = np.mean(votes, axis=0) / (1 + (runs - 1) * POOLED_WEIGHT)
-        if self.discriminants and pooled:
-            described, votes = self._of_pools(events, tallies, units), []
-            for model, inputs in zip(self.discriminants, described, strict=True):
-                vote = model.decision_function(inputs)
-                votes.append(vote if vote.ndim > 1 else np.column_stack([0 * vote, vote]))
-            is_full = runs >= self.runs_in_a_pool / 2
-            scores = np.where(
-                is_full, np.average([scores, *votes], axis=0, weights=POOLED_VOTES), scores
-            )
+        if self.discriminant and pooled:
+            vote = self.discriminant.decision_function(_rates(events, tallies, units))
+            vote = vote if vote.ndim > 1 else np.column_stack([0 * vote, vote])
+            scores += log_softmax(vote, axis=1) / 4 * (runs >= self.runs_in_a_pool / 2)
         index = pd.MultiIndex.from_frame(traces.runs[keys].drop_duplicates())
         return pd.DataFrame(softmax(scores, axis=1), index, self.algorithms)
 

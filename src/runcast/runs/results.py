@@ -66,6 +66,7 @@ def trace_table(merged: Merged, request: Request, targets: pd.DataFrame) -> pd.D
         if own and request.traced_runs and run.status != "solved":
             points.append((run.instance, run.seed, run.steps, run.seconds, own[-1][-1]))
     table = pd.DataFrame(points, columns=["instance", "seed", "steps", "seconds", "quality"])
+    table["steps"] = table.steps.astype(float).convert_dtypes()
     if len(targets):
         name = "optimum" if (targets.basis == "published").all() else "best_known"
         table[name] = table.instance.map(targets.set_index("instance").best)

@@ -23,7 +23,9 @@ def read_scenario_traces(
         if table.empty:
             raise RuncastError(f"{name}: no run has a trace; see what `runcast check` parses")
     rows, unit = pd.concat(tables, ignore_index=True), tables[0].unit[0]
-    rows = rows.assign(run=rows.seed.astype(str), time=rows[column_for(unit)]).dropna(subset="time")
+    rows = rows.assign(run=rows.seed.astype(str), time=rows[column_for(unit)].astype(float)).dropna(
+        subset="time"
+    )
     return as_traces(Points(rows, unit, pd.DataFrame()), TraceReading(**reading), scenarios[0])
 
 
