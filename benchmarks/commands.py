@@ -1,4 +1,4 @@
-"""How long the commands take, and real two-core races beside their forecast. Needs a quiet machine."""
+"""How long the commands take, and real two-core races beside their forecast."""
 
 import io
 import subprocess
@@ -74,7 +74,7 @@ def timings(folder: Path, seed: int) -> None:
 
 
 def races(folder: Path, seed: int) -> None:
-    """On new instances. The forecast is of each one's mean, so its races' own noise is allowed for."""
+    """On new instances. Where a mean is forecast, the noise of its few races is allowed for."""
     model = model_of("sat5-probsat")
     files = [write_formula(folder, SHAPES["5-SAT n=500"], seed, k) for k in range(RACED)]
 

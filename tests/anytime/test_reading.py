@@ -7,7 +7,14 @@ import pytest
 import runcast
 from runcast.errors import RuncastError
 
-CLEAN = "algorithm,instance,run,evaluations,quality\nhc,a,1,1,9\nhc,a,1,5,4\nhc,a,1,50,4\nhc,a,2,1,8\nhc,a,2,7,0\n"
+CLEAN = """\
+algorithm,instance,run,evaluations,quality
+hc,a,1,1,9
+hc,a,1,5,4
+hc,a,1,50,4
+hc,a,2,1,8
+hc,a,2,7,0
+"""
 POINTS = [[1, 9], [5, 4], [50, 4], [1, 8], [7, 0]]
 MOPTIPY = """\
 BEGIN_PROGRESS

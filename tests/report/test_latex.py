@@ -10,6 +10,7 @@ def test_names_stay_text():
     assert to_latex(table).splitlines()[::2] == [
         r"\begin{tabular}{lrr}",
         r"a\_b & n & m \\",
-        r"{[}x{]}{*} 50\% \& \textbackslash{}input\{/etc\}\$\textasciicircum{} \#\textasciitilde{} & 12,346 & -- \\",
+        r"{[}x{]}{*} 50\% \& \textbackslash{}input\{/etc\}\$"
+        r"\textasciicircum{} \#\textasciitilde{} & 12,346 & -- \\",
         r"\end{tabular}",
     ]

@@ -1,3 +1,4 @@
+import shutil
 import time
 from pathlib import Path
 
@@ -51,6 +52,13 @@ def test_a_better_run_moves_the_target_and_unsettles_those_that_stopped_before(t
     record(tmp_path, 2, "solved", [95])
     assert read(tmp_path) == [("cutoff", 99), None]
     assert read(tmp_path, gap=0.2) == [("solved", 20), ("solved", 20)]
+
+
+def test_stored_targets_open_whole(tmp_path):
+    """The fixture stands for what users hold. Never regenerate it."""
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/targets-1", tmp_path, dirs_exist_ok=True)
+    assert read(tmp_path, gap=0.05) == [("solved", 20), ("solved", 30)]
+    assert read(tmp_path) == [("cutoff", 99), None]  # another solver's checked record is 96
 
 
 def test_a_run_that_stopped_at_a_target_is_no_long_run(tmp_path):

@@ -16,7 +16,9 @@ from runcast.sat.dimacs import read_dimacs
 from runcast.sat.formula import Formula
 from runcast.sat.solvers.core import FALSIFIED
 
-every_solver = pytest.mark.parametrize("name", SOLVERS)
+every_solver = pytest.mark.parametrize(
+    "name", [name for name, entry in SOLVERS.items() if entry.problem == "sat"]
+)
 UNSATISFIABLE = random_formula(1, variables=60, ratio=7)
 
 
@@ -99,6 +101,7 @@ GOLDEN = {
     "walksat": (1, [4070, 2226, 580]),
     "saps": (1, [2213, 893, 538]),
     "gsat": (1, [24758, 70177, 45197]),
+    "hill_climber": (1, [52704, 80517, 56573]),
 }
 
 
@@ -109,6 +112,14 @@ def test_trajectories_are_those_of_the_stated_version(name):
     runs = [search(name, random_formula(5, *shape)) for shape in shapes]
     steps = [sum(run(seed, Cutoff(steps=5000)).steps for seed in range(1, 21)) for run in runs]
     assert (SOLVERS[name].load().version, steps) == GOLDEN[name]
+
+
+def test_the_other_climbers_trajectories_are_those_of_the_stated_version():
+    runs = [
+        search("hill_climber", random_formula(5, 3, 60, 3.9), flips=f, restarts=True) for f in "12m"
+    ]
+    steps = [sum(run(seed, Cutoff(steps=50_000)).steps for seed in range(1, 21)) for run in runs]
+    assert steps == [108841, 397600, 141261]
 
 
 @every_solver
