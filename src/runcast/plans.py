@@ -18,8 +18,8 @@ from runcast.planning.comparison import Comparison
 from runcast.planning.runtime import Runtime
 from runcast.prediction import Predictor, load_model
 from runcast.runs.importing import Reading, read_algorithms
-from runcast.runs.tables import Runs, column_for
-from runcast.settings import Positive, Real, Settings, core_counts, validated
+from runcast.runs.tables import Runs, are_alike
+from runcast.settings import Positive, Real, Settings, core_count, core_counts, validated
 
 File = str | os.PathLike[str]
 Source: TypeAlias = pd.DataFrame | File | Predictor
@@ -101,6 +101,10 @@ class Planner:
             )
         return next(iter(self.solvers.values()))
 
+    def _marked(self, table: pd.DataFrame) -> pd.DataFrame:
+        doubtful = self._only.names[self._only.is_doubtful]
+        return table.assign(doubtful=table.instance.isin(doubtful))
+
     def _timed(self, time: float | str) -> tuple[Beliefs, float]:
         clock = re.fullmatch(rf"(.*\d)\s*({'|'.join(SECONDS_IN)})", str(time).strip().lower())
         amount = validated(_Asked, time=clock[1] if clock else time).time or 0
@@ -125,7 +129,7 @@ class Planner:
         beliefs, amount = self._timed(
             f"{validated(_Asked, hours=hours).hours!r}h" if time is None else time
         )
-        return plan_budget(beliefs, core_counts(cores)[0], amount)
+        return self._marked(plan_budget(beliefs, core_count(cores), amount))
 
     def deadline(
         self, time: float | str, probability: float = 0.9, most_cores: int = USUAL_MOST_CORES
@@ -134,7 +138,7 @@ class Planner:
         from runcast.planning.deadline import cores_for_deadline
 
         wanted = validated(_Asked, probability=probability).probability or 0
-        return cores_for_deadline(*self._timed(time), wanted, core_counts(most_cores)[0])
+        return self._marked(cores_for_deadline(*self._timed(time), wanted, core_count(most_cores)))
 
     def costs(
         self, cores: int | Iterable[int] = (1, 8, 64), price: float | None = None
@@ -146,15 +150,16 @@ class Planner:
             self._only.pace
         ).any():
             raise RuncastError(f"a price needs seconds, and the runs have only {self._only.unit}")
-        return scaling_table(self._only, core_counts(cores), price)
+        return self._marked(scaling_table(self._only, core_counts(cores), price))
 
     def restarts(
-        self, cores: int | Iterable[int] = 1, luby_unit: float | None = None
+        self, cores: int | Iterable[int] = 1, luby_unit: float | str | None = None
     ) -> pd.DataFrame:
         """The best `cutoff` to restart at, if any pays, and its `gain` over none and Luby's."""
         from runcast.planning.restarts import best_restarts
 
-        return best_restarts(self._only, core_counts(cores), validated(_Asked, time=luby_unit).time)
+        beliefs, unit = (self._only, None) if luby_unit is None else self._timed(luby_unit)
+        return self._marked(best_restarts(beliefs, core_counts(cores), unit))
 
     def portfolio(self, cores: int | Iterable[int] = (1, 8, 64)) -> pd.DataFrame:
         """How to share cores among the solvers, and the `gain` over the `best_single` one."""
@@ -170,7 +175,7 @@ class Planner:
 
     def distribution(self, instance: str | None = None) -> Runtime:
         """An instance's runtime, with `cdf`, `ppf`, `mean`, `rvs`, `on(cores)`, `plot` and more."""
-        names = self._only.names
+        names, instance = self._only.names, None if instance is None else str(instance)
         if instance not in names and (instance is not None or len(names) > 1):
             raise RuncastError(unknown("instance", instance or "", names[:50]))
         return Runtime.of(self._only, 0 if instance is None else names.get_loc(instance))
@@ -223,7 +228,7 @@ def compare_runs(solvers: Mapping[str, Runs], cores: list[int], in_seconds: bool
 
 
 def _check_one_unit(units: list[str]) -> None:
-    if len(set(map(column_for, units))) > 1:
+    if not are_alike(set(units)):
         raise RuncastError(
             f"the solvers' times are in different units: {', '.join(sorted(set(units)))}"
         )

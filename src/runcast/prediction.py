@@ -18,7 +18,7 @@ from runcast.models.saving import SavedModel, read_model
 from runcast.rtd.distribution import Distribution
 from runcast.rtd.samples import Samples
 from runcast.runs.importing import Columns, Reading, read_runs
-from runcast.runs.tables import column_for
+from runcast.runs.tables import column_for, seconds_in
 from runcast.settings import core_counts
 
 if TYPE_CHECKING:
@@ -106,7 +106,14 @@ class Predictor:
         pace = self._conversions(features).seconds.to_numpy()
         stalls = bool(np.isfinite(shape.horizon(cutoff)))
         return Beliefs(
-            features.index, source, self.saved.unit, pace, cutoff, stalls, self.saved.instances
+            features.index,
+            source,
+            self.saved.unit,
+            pace,
+            cutoff,
+            stalls,
+            self.saved.instances,
+            self.model.is_outside(features),
         )
 
     def distribution(
@@ -187,4 +194,6 @@ class Predictor:
         if self.saved.pace:
             pace = np.exp(self.saved.pace.forecast(self.model.scaling.inputs(features))[0])
         table = pd.DataFrame({"steps": 1 / pace, "seconds": pace}, features.index)
-        return table.assign(**{column_for(self.saved.unit): 1.0})
+        if column_for(self.saved.unit) == "steps":
+            return table.assign(steps=1.0)
+        return table.assign(seconds=seconds_in(self.saved.unit))

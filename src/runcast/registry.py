@@ -29,6 +29,7 @@ class ProblemEntry(NamedTuple):
     default_groups: tuple[str, ...] = ()
     paper_group: str | None = None  # the features that the model `paper` is given
     size_feature: str | None = None
+    likely_suffixes: tuple[str, ...] = ()  # that a command takes for it, though config does not
 
     @property
     def usual_groups(self) -> list[str]:
@@ -49,6 +50,7 @@ PROBLEMS = {
         ("geometry", "bounds", "tours"),
         "hutter",
         "cities",
+        (".csv", ".tsv"),
     ),
     OTHER: ProblemEntry(Entry("runcast.instances.format:Format")),
 }

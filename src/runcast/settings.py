@@ -114,3 +114,9 @@ def core_counts(cores: int | Iterable[int]) -> list[int]:
     if not counts or not all(1 <= n <= MAX_CORES and n == int(n) for n in counts):
         raise RuncastError(f"cores must be whole numbers from 1 to {MAX_CORES:,}, not {counts}")
     return [int(n) for n in counts]
+
+
+def core_count(cores: int) -> int:
+    if len(counts := core_counts(cores)) > 1:
+        raise RuncastError(f"give one number of cores, and not {counts}")
+    return counts[0]

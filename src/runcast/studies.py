@@ -14,7 +14,7 @@ from runcast.anytime.multiwalk import Level, measured_quality, runs_to
 from runcast.anytime.shapes import MODELS
 from runcast.anytime.traces import KEYS, Traces
 from runcast.errors import RuncastError, unknown
-from runcast.runs.tables import column_for
+from runcast.runs.tables import are_alike
 from runcast.settings import Gap, Positive, Real, Settings, core_counts, validated
 from runcast.tables import read_table
 from runcast.traces.points import TraceReading
@@ -157,7 +157,7 @@ class Study:
         if quality is not None and gap is not None:
             raise RuncastError("give a quality or a gap, and not both")
         level = Level(asked.gap or 0, True) if asked.quality is None else Level(asked.quality)
-        if level.is_share and level.value and (self.traces.runs.reference == 0).all():
+        if level.is_share and level.value and (self.traces.runs.best == 0).all():
             raise RuncastError(
                 "a gap is a share of the best quality, which is 0 here; give a quality"
             )
@@ -319,11 +319,10 @@ def forecast(
     for run, job in enumerate(jobs.runs.itertuples()):
         so_far = stated or float(ends.iloc[run])
         running = jobs.take(np.arange(len(jobs)) == run).until(so_far)
-        at = USUAL_MULTIPLES * so_far if asked is None else asked
-        if not len(running) or at[0] <= so_far:
-            raise RuncastError(
-                f"the log needs a line by {so_far:g} {jobs.unit}, and the times must be later"
-            )
+        at = USUAL_MULTIPLES * so_far if asked is None else asked[asked > so_far]
+        if not len(running) or not len(at):
+            fault = "is past all the times asked for" if len(running) else "has logged nothing"
+            raise RuncastError(f"at {so_far:g} ({jobs.unit}), the job {fault}")
         own = earlier
         if earlier and job.algorithm in set(earlier.runs.algorithm):
             own = earlier.take(earlier.runs.algorithm == job.algorithm)
@@ -357,7 +356,7 @@ def _on_one_footing(
 
 
 def _check_units(own: str, other: str) -> None:
-    if not {own, other} & set(PLAIN_UNITS) and column_for(own) != column_for(other):
+    if not {own, other} & set(PLAIN_UNITS) and not are_alike({own, other}):
         raise RuncastError(f"these traces are in {own}, and the earlier ones in {other}")
 
 

@@ -126,3 +126,26 @@ def test_algorithms_are_told_apart_only_where_they_differ(random, monkeypatch, f
     )
     pooled = study.identify(new).query("algorithm in ('fast', 'long')")
     assert len(pooled) == 20 and (pooled.guess == pooled.algorithm).all()
+
+
+def study_of(*runs):
+    rows = [(run, *point) for run, points in enumerate(runs) for point in points]
+    return runcast.read_traces(pd.DataFrame(rows, columns=["run", "steps", "quality"]))
+
+
+def test_a_solution_counts_only_once_it_is_found_and_from_then_on():
+    late = study_of([(1, 100), (999, 100)], [(1, 100), (999, 100)], [(900, 10)])
+    np.testing.assert_array_equal(late.quality(10, [1, 3]).expected, [np.nan, 100])
+    stopped = study_of([(1, 100), (10, 60), (20, 60)], [(1, 100), (10, 90), (999, 90)])
+    assert stopped.quality([15, 500], 1).expected.tolist() == [75, 75]
+
+
+def test_targets_follow_the_best_seen_where_no_run_comes_to_zero():
+    study = study_of(*[[(1, 400), (12, 129), (50, 100), (999, 100)]] * 3)
+    found = [study.time_to(gap=gap, cores=1).expected[0] for gap in (None, "29%")]
+    assert found == pytest.approx([50, 12], rel=0.01)
+
+
+def test_times_that_have_passed_are_left_out():
+    log = pd.DataFrame({"seconds": [1, 12], "quality": [9, 5]})
+    assert runcast.forecast(log, [10, 100]).time.tolist() == [100]

@@ -86,6 +86,7 @@ def test_rising_qualities_are_maximised_towards_the_best_seen(saved):
         (CLEAN.replace("hc,a,2,1", "hc,,2,1"), {}, "line 5: the instance is missing"),
         ("t,f\n1,5\n2,9\n3,4\n4,8\n", {}, "both rise and fall"),
         ("t,f\n4,5\n3,6\n2,7\n1,8\n", {}, "time goes backwards"),
+        ("t,f,optimum\n1,9,2\n2,8,3\n", {}, "line 3: optimum must be one value"),
         ("when,f\n1,5\n", {}, "no column named"),
         (CLEAN, {"bound": 1}, "0 is beyond the bound 1"),
         (CLEAN, {"algorithm": "hd"}, "unknown algorithm 'hd'"),
@@ -152,6 +153,7 @@ def test_real_logs(shared):
     [
         ("seconds,cost\n1,120\n4,105\n9,10", None),
         ("seconds,cost\n1,120\n4,105", None),
+        ("# time cost\n1 120\n4 105\n", None),
         ("1\t7000\t120\n4\t9000\t105\n", None),
         ("c hello\n1.0 o 120\nc more\n4.0 o 105\n9.0 o", r"^(?P<seconds>\S+) o (?P<quality>\d+)"),
         ("BEGIN_PROGRESS\nfes;timeMS;f\n1;1;120\n4;1;105\n9;", None),

@@ -198,3 +198,34 @@ def test_next_to_no_runs_still_give_answers(times, solved):
         0 <= planner.budget(2, 10).solved[0] <= 1 and 0 <= planner.deadline(10).probability[0] <= 1
     )
     assert (planner.costs().expected > 0).all() and (planner.restarts().gain >= 1).all()
+
+
+def test_censored_runs_are_not_taken_for_fast_ones():
+    cut = runs_of({"a": LAWS["plain"]}, cutoff=30)
+    never = cut.assign(seconds=30.0, solved=False)
+    mix = runcast.plan(
+        {"cut": cut, "never": never, "sure": runs_of({"a": stats.norm(45, 1)})}
+    ).portfolio(1)
+    assert (mix.best_single[0], mix.expected[0]) == ("sure", pytest.approx(45, rel=0.08))
+    race = runcast.plan(cut).distribution()
+    assert [race.mean(), race.median()] == pytest.approx([100, 69.3], rel=0.1)
+    assert runcast.plan(never).costs().doubtful.all()
+
+
+def test_units_are_converted_or_refused():
+    runs = runs_of({"a": LAWS["plain"]}, 200)
+    in_ms = runs.assign(time=runs.pop("seconds") * 1000, unit="ms")
+    assert runcast.plan(in_ms).costs(1, price=3600).cost[0] == pytest.approx(100, rel=0.15)
+    same = runcast.compare([in_ms, in_ms.assign(time=in_ms.time / 60_000, unit="minutes")], 1)
+    assert same.ranking.ratio.tolist() == pytest.approx([1, 1])
+    with pytest.raises(RuncastError, match="a price needs seconds"):
+        runcast.plan(in_ms.assign(unit="nodes")).costs(price=1)
+    with pytest.raises(RuncastError, match="different units"):
+        runcast.compare([in_ms.assign(unit=unit) for unit in ("flips", "conflicts")])
+
+
+def test_a_steep_rise_after_a_shift_is_followed():
+    table = runcast.plan(runs_of({"a": stats.expon(100, 10)})).costs(64)
+    assert table.expected[0] == pytest.approx(100 + 10 / 64, abs=0.05)
+    constant = pd.DataFrame({"instance": "a", "seconds": [10.0] * 50, "solved": True})
+    assert runcast.plan(constant).deadline(10, 0.5).cores[0] == 1

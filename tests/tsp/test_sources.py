@@ -100,6 +100,13 @@ def test_projection_keeps_distances_on_the_ellipsoid(places, metres):
     )
 
 
+def test_places_far_apart_are_measured_on_the_globe(load):
+    distances = all_distances(load("lat,lon\n0,0\n0,-120.5\n90,0\n"))
+    assert distances[np.triu_indices(3, 1)] == pytest.approx(
+        [120.5 * 111.32, 10_019, 10_019], abs=2
+    )
+
+
 def test_real_extracts(shared):
     loaded = {name: TspFormat().load(shared / "osm" / name) for name in DISTINCT_PLACES}
     assert {name: len(one.instance) for name, one in loaded.items()} == DISTINCT_PLACES

@@ -44,7 +44,7 @@ class Continuation:
         progress = (present[:, None] - earlier.at(times)) / scales[:, None]
         self.scales = scales.min(), scales.max()
         self.centre, self.spread = states.mean(axis=0), states.std(axis=0) + 1e-12
-        self.sizes = progress.std(axis=0) + 1e-300
+        self.sizes = progress.std(axis=0) + 1e-6 * (np.abs(progress).max() or 1.0)
         inputs, target = self._scaled(states), progress / self.sizes
         weights = np.sqrt(scales / scales.mean()) if self.is_bounded else np.ones(len(scales))
         self.linear = RidgeCV(np.geomspace(0.1, 1e5, 13), alpha_per_target=True).fit(

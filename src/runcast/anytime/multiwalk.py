@@ -14,7 +14,7 @@ RESAMPLES = 100
 
 
 class Level(NamedTuple):
-    """A target: a quality, or else a gap to each instance's reference as a share of it."""
+    """A target: a quality, or else a gap to each instance's best as a share of it."""
 
     value: float
     is_share: bool = False
@@ -23,18 +23,18 @@ class Level(NamedTuple):
         return f"{100 * self.value:.4g}%" if self.is_share else f"{self.value:.10g}"
 
     def gaps(self, traces: Traces) -> np.ndarray:
-        reference = traces.runs.reference.to_numpy()
-        if self.is_share:
-            return self.value * np.abs(reference)
-        return traces.sign * (self.value - reference) + 0 * reference
+        reference, best = traces.runs.reference.to_numpy(), traces.runs.best.to_numpy()
+        if self.is_share:  # 29% of 100 is a little less than 29 in floating point
+            return traces.sign * (best - reference) + self.value * np.abs(best) * (1 + 1e-12)
+        return traces.sign * (self.value - reference)
 
 
 def middle_level(traces: Traces) -> Level:
     """What the median run has reached once it has made three quarters of its improvements."""
     typical = traces.gaps[traces.starts[:-1] + (np.diff(traces.starts) - 1) * 3 // 4]
-    reference = traces.runs.reference.to_numpy()
-    if np.ptp(reference) > 0 and (reference != 0).all():
-        return Level(float(f"{np.median(typical / np.abs(reference)):.1g}"), is_share=True)
+    reference, best = traces.runs.reference.to_numpy(), traces.runs.best.to_numpy()
+    if np.ptp(reference) > 0 and (best != 0).all():
+        return Level(float(f"{np.median(typical / np.abs(best)):.1g}"), is_share=True)
     return Level(float(np.quantile(traces.qualities(typical, reference), 0.5, method="lower")))
 
 
@@ -51,7 +51,7 @@ def expected_best(gaps: np.ndarray, cores: int) -> np.ndarray:
 
     Beyond that the fall of its logarithm is carried on, as in the tail of a normal.
     """
-    ordered, known = np.sort(gaps, axis=0), np.isfinite(gaps).sum(axis=0)
+    ordered, known = np.sort(gaps, axis=0), np.sum(~np.isnan(gaps), axis=0)
     means = np.full(gaps.shape[1], np.nan)
     for runs in np.unique(known[known > 0]):
         own = ordered[:runs, known == runs]
@@ -68,26 +68,29 @@ def expected_best(gaps: np.ndarray, cores: int) -> np.ndarray:
 
 
 def _best_of(ordered: np.ndarray, cores: int) -> np.ndarray:
-    return -np.diff(survival_after(np.ones(len(ordered)), cores), prepend=1) @ ordered
+    """NaN where so many runs may all be without a solution."""
+    chances = -np.diff(survival_after(np.ones(len(ordered)), cores), prepend=1)[
+        : len(ordered) - cores + 1
+    ]
+    counted = ordered[: len(chances)]
+    return chances @ np.where(np.isinf(counted), np.nan, counted)
 
 
 def best_by_instance(traces: Traces, times: np.ndarray, cores: int) -> pd.DataFrame:
     """Instances x times of the expected best gap."""
-    gaps, rows = traces.at(times), traces.runs.groupby("instance", sort=False).indices
+    gaps, rows = traces.best_so_far(times), traces.runs.groupby("instance", sort=False).indices
     return pd.DataFrame([expected_best(gaps[own], cores) for own in rows.values()], list(rows))
 
 
 def measured_quality(traces: Traces, times: np.ndarray, cores: list[int]) -> pd.DataFrame:
     """With a 90% interval, from resampling the runs."""
-    gaps, parts, random = traces.at(times), [], np.random.RandomState(0)
-    first = traces.times[traces.starts[:-1]]
+    gaps, parts, random = traces.best_so_far(times), [], np.random.RandomState(0)
     for instance, own in traces.runs.groupby("instance", sort=False).indices.items():
         resampled = gaps[own[random.randint(len(own), size=(len(own), RESAMPLES))]]
         for n in cores:
             best = expected_best(gaps[own], n)
             if n > len(own):  # where the runs still differ most, extrapolation overshoots most
                 best = np.where(np.isnan(best), np.nan, np.fmax.accumulate(best[::-1])[::-1])
-            best[times < np.median(first[own])] = np.nan
             draws = expected_best(resampled.reshape(len(own), -1), n).reshape(RESAMPLES, -1)
             # Resampling never finds a better run, so the spread is taken to be even.
             half = ndtri(0.95) * draws.std(axis=0, ddof=1) if len(own) > 1 else np.nan

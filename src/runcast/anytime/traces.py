@@ -17,6 +17,7 @@ class Traces:
 
     `runs` has the KEYS, the `reference` of the run's instance, and the `end` up to which its
     quality is known. That is infinite for a run which ended because it could do no better.
+    `best` is the reference too, unless that is a 0 which was only assumed and no run reached.
     """
 
     runs: pd.DataFrame
@@ -61,6 +62,8 @@ class Traces:
         reference, is_bounded = reference[runs.instance].to_numpy(), is_bounded and are_bounds
         is_done = is_bounded & (costs[is_last] <= reference)
         runs["reference"] = sign * reference + 0.0
+        is_a_goal = references is not None or (costs <= reference[run]).any()
+        runs["best"] = runs.reference if is_a_goal else sign * best.transform("min")
         runs["end"] = np.where(has_ended & ~is_done, times[is_last], np.inf)
         kept = improves | (is_last & ~is_done[run])
         gaps = (costs - reference[run])[kept]
@@ -118,6 +121,13 @@ class Traces:
         table = np.minimum.accumulate(table[:, :-1], axis=1)
         return np.where(times <= self.runs.end.to_numpy()[:, None], table, np.nan)
 
+    def best_so_far(self, times: np.ndarray) -> np.ndarray:
+        """As `at`, but infinite before a run's first point; and an ended run keeps its gap for as
+        long as any on its instance goes on."""
+        ends = self.runs.groupby(["algorithm", "instance"]).end.transform("max")
+        gaps = replace(self, runs=self.runs.assign(end=ends)).at(times)
+        return np.where(times < self.times[self.starts[:-1], None], np.inf, gaps)
+
     def hitting_times(self, gaps: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
         """When each run first came within its gap, or else was last seen; and whether it did."""
         is_within = self.gaps <= np.broadcast_to(gaps, len(self))[self.owner]
@@ -148,7 +158,8 @@ class Traces:
         """A row for each point, with its instance's `optimum` or `best_known`."""
         rows = self.runs.iloc[self.owner].reset_index(drop=True)
         quality = self.qualities(self.gaps, rows.reference.to_numpy())
-        reference = {"optimum" if self.is_bounded else "best_known": rows.reference}
+        is_optimal = self.is_bounded and rows.best.equals(rows.reference)
+        reference = {"optimum" if is_optimal else "best_known": rows.best}
         return rows[KEYS].assign(time=self.times, quality=quality, **reference)
 
 

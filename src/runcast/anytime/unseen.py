@@ -103,7 +103,7 @@ class UnseenCurves:
         """The `predicted` best quality by instance, cores and time. More cores never do worse."""
         counts, sign = sorted(cores), self.traces.sign
         costs = np.array([sign * self._quality(features, times, n) for n in counts])
-        predicted, *ends = sign * np.minimum.accumulate(costs).transpose(1, 2, 0, 3).reshape(3, -1)
+        predicted, *ends = sign * np.fmin.accumulate(costs).transpose(1, 2, 0, 3).reshape(3, -1)
         index = pd.MultiIndex.from_product(
             [features.index, counts, times], names=["instance", "cores", "time"]
         )
@@ -133,7 +133,8 @@ class UnseenCurves:
             costs = drawn + np.take_along_axis(misses, alike, 1)
             ends = np.quantile(costs, [0.05, 0.95], axis=1, method="weibull")
             bands.append(np.vstack([np.clip(forecast, *ends), ends]))
-        falling = np.minimum.accumulate(np.stack(bands, axis=-1), axis=-1)
+        falling = np.stack(bands, axis=-1)
+        falling = np.where(np.isnan(falling), np.nan, np.fmin.accumulate(falling, axis=-1))
         return reference[:, None] + sign * np.where(times < self.traces.beginning, np.nan, falling)
 
     def _reference(self, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

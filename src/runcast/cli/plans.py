@@ -40,7 +40,7 @@ def plan(
     ] = None,
     price: Annotated[float | None, typer.Option(help="Of a core-hour: what will it cost?")] = None,
     restarts: Annotated[bool, typer.Option("--restarts", help="When should runs restart?")] = False,
-    luby_unit: Annotated[float | None, typer.Option(help="[default: when 1% of runs end]")] = None,
+    luby_unit: Annotated[str | None, typer.Option(help="[default: when 1% of runs end]")] = None,
     features: Annotated[Path | None, typer.Option(help="A table, in place of instances.")] = None,
     pilot: Annotated[Path | None, typer.Option(help="Runs already made on them.")] = None,
     algorithm: Annotated[str | None, typer.Option(help="Whose runs, of several.")] = None,

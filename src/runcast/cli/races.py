@@ -72,14 +72,14 @@ def race(
         entrant, target, list(named if planned is None else planned.instance)
     )
     series = Series(entrant, entry.race_cutoff(entrant, max_steps, max_seconds), seed, targets)
-    forecast = _forecast(model, files, width) if model else None
+    forecast = _forecast(model, files, width, entrant.solver.get("builtin")) if model else None
     results = (
         one for name, path in named.items() for one in series.repeated(name, path, width, repeat)
     )
     rows: list[dict[str, Any]] = []
     for row, finish in results if planned is None else series.carry_out(planned, named):
         rows.append(row)
-        if finish.outcome.status in ("error", "memout"):
+        if finish.outcome.status != "solved" and finish.outcome.output:
             print(f"{row['instance']}: {finish.outcome.output}", file=sys.stderr)
         if solutions and finish.solution:
             write_atomically(solutions / f"{row['instance']}.sol", finish.solution.encode())
@@ -93,17 +93,21 @@ def race(
     else:
         _report_one(rows[0], forecast)
         sys.stdout.write(finish.solution)
-        raise typer.Exit(int(finish.outcome.status != "solved"))
+    if planned is None and len(rows) == 1 and rows[0]["status"] != "solved":
+        raise typer.Exit(1)
 
 
-def _forecast(model: Path, files: list[Path], cores: int) -> "pd.DataFrame":
+def _forecast(model: Path, files: list[Path], cores: int, solver: str | None) -> "pd.DataFrame":
     """The interval is that of a single race, and so wider than that of the mean."""
     import pandas as pd
 
     from runcast.planning.runtime import Runtime
     from runcast.prediction import load_model
 
-    beliefs = load_model(model).beliefs(files)
+    beliefs = (loaded := load_model(model)).beliefs(files)
+    for group in loaded.saved.sources.groups:
+        if solver and group.solver not in (None, solver):
+            print(f"{model} seems to be a model of {group.solver}, not {solver}.", file=sys.stderr)
     rows = [Runtime.of(beliefs, i).on(cores).ppf([0.5, 0.05, 0.95]) for i in range(len(beliefs))]
     table = pd.DataFrame(rows, columns=["forecast", "race_lower", "race_upper"])
     return table.assign(instance=beliefs.names, unit=beliefs.unit)

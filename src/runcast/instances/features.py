@@ -11,7 +11,7 @@ import pandas as pd
 from runcast.errors import RuncastError, changed_meanwhile, unknown
 from runcast.files import read_json, write_json
 from runcast.instances.groups import Group
-from runcast.instances.naming import problem_of
+from runcast.instances.naming import likely_problem_of
 from runcast.parallel import map_with_progress
 from runcast.registry import PROBLEMS
 
@@ -79,7 +79,7 @@ def usual_groups(path: Path, problem: str | None = None) -> list[str]:
         raise RuncastError(f"{path} is a folder; name its files, as in {path}/*.cnf")
     if problem not in (None, *PROBLEMS):
         raise RuncastError(unknown("problem", str(problem), PROBLEMS))
-    if groups := PROBLEMS[problem or problem_of(path)].usual_groups:
+    if groups := PROBLEMS[problem or likely_problem_of(path)].usual_groups:
         return groups
     raise RuncastError(f"{path}: its suffix names no known problem; give --problem or --groups")
 

@@ -28,6 +28,12 @@ def problem_of(path: str | PurePath) -> str:
     return next((name for name, entry in PROBLEMS.items() if suffix in entry.suffixes), OTHER)
 
 
+def likely_problem_of(path: Path) -> str:
+    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
+    likely = [name for name, entry in PROBLEMS.items() if suffixes & set(entry.likely_suffixes)]
+    return problem_of(path) if problem_of(path) != OTHER else [*likely, OTHER][0]
+
+
 def find_instances(patterns: Iterable[str]) -> dict[str, Path]:
     """Each file is named by its path below the fixed part of its pattern."""
     named = []

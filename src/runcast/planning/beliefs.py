@@ -43,7 +43,7 @@ class Drawn:
     @classmethod
     def spread_over(cls, draws: Distribution) -> Self:
         """An even choice among many draws."""
-        order = np.argsort(-draws.ppf(0.25), axis=1)
+        order = np.argsort(-draws.ppf(0.5), axis=1)
         chosen = order[:, ((np.arange(DRAWS) + 0.5) * order.shape[1] / DRAWS).astype(int)]
         return cls(draws[np.arange(len(order))[:, None], chosen])
 
@@ -110,6 +110,9 @@ class Observed:
             * (faith + events)
             / (faith + exposure * self._fitted(seen, rows))
         )
+        mean = np.maximum(
+            mean, (events - 3 * np.sqrt(events)) / exposure
+        )  # where the fit says never
         # Wilson and Hilferty's quantiles of the gamma.
         normal = ndtri((np.arange(DRAWS)[:, None] + 0.5) / DRAWS)
         root = np.maximum(1 - 1 / (9 * shape) + normal / (3 * np.sqrt(shape)), 0.05)
@@ -130,6 +133,7 @@ class Beliefs:
     cutoff: float  # of the runs behind it, in the source's unit
     stalls: bool  # whether many runs reach that cutoff, and a mean is one with restarts there
     instances_seen: int  # which sets how much of the error all instances share
+    is_doubtful: np.ndarray  # by instance: whether it is unlike any trained on, or never solved
     scale: np.ndarray | float = 1.0  # of this unit, in one of the source's
 
     @classmethod
@@ -145,7 +149,16 @@ class Beliefs:
             source = Observed(samples, _fits(samples, family))
         is_cut = samples.share_cut_off > MUCH_CENSORING
         stalls = is_cut or (pooled is not None and np.isfinite(pooled.horizon))
-        return cls(names, source, unit, pace, samples.cutoff, bool(stalls), samples.size)
+        return cls(
+            names,
+            source,
+            unit,
+            pace,
+            samples.cutoff,
+            bool(stalls),
+            samples.size,
+            samples.solved_runs == 0,
+        )
 
     def __len__(self) -> int:
         return len(self.names)

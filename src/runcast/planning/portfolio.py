@@ -14,26 +14,23 @@ WORTHWHILE_GAIN = 1.02
 def best_mixes(solvers: Mapping[str, Beliefs], cores: Sequence[int]) -> pd.DataFrame:
     """All are of the same instances, in one unit. A column for each solver has its cores."""
     every = list(solvers.values())
-    horizons = np.min([beliefs.horizons for beliefs in every], axis=0)
     first = min(beliefs.time_at(0.01 / max(cores)).min() for beliefs in every)
-    last = np.minimum(
-        horizons, 30 * np.max([beliefs.time_at(12) for beliefs in every], axis=0)
-    ).max()
-    times = np.minimum(
-        lattice(max(first, last * 1e-15), last, per_octave=3, most=120), horizons[:, None]
-    )
+    last = 30 * np.min([beliefs.time_at(12) for beliefs in every], axis=0).max()
+    cutoffs = np.concatenate([beliefs.horizons for beliefs in every])
+    last = max(min(last, first * 1e15), cutoffs[np.isfinite(cutoffs)].max(initial=0))
+    times = lattice(first, last, per_octave=6, most=160)
     parts, random = [], np.random.RandomState(0)
     for rows in every[0].chunks():
         # One solver's draw says nothing of another's.
         hazards = np.array(
             [
-                random.permutation(b.hazards(times, rows)[:, FEWER_DRAWS].swapaxes(0, 1))
+                random.permutation(_with_restarts(b, times, rows)[:, FEWER_DRAWS].swapaxes(0, 1))
                 for b in every
             ]
         )
         hazards = np.minimum(hazards.swapaxes(1, 2), 1e6).astype(np.float32)
         for n in cores:
-            columns = _mix(hazards, times[rows, None], n, list(solvers))
+            columns = _mix(hazards, times, n, list(solvers))
             table = pd.DataFrame({"instance": every[0].names[rows], "cores": n, **columns})
             parts.append(table.set_axis(rows.start + table.index))
     return (
@@ -41,11 +38,18 @@ def best_mixes(solvers: Mapping[str, Beliefs], cores: Sequence[int]) -> pd.DataF
     )
 
 
+def _with_restarts(beliefs: Beliefs, times: np.ndarray, rows: slice) -> np.ndarray:
+    """Beyond the cutoff of its runs, a solver's hazard goes on at its mean rate up to there."""
+    seen = np.minimum(times, beliefs.horizons[:, None])
+    return beliefs.hazards(seen, rows) * (times / seen)[rows, None]
+
+
 def _mix(hazards: np.ndarray, times: np.ndarray, cores: int, names: list[str]) -> dict[str, object]:
     """From solvers x instances x draws x times. Each lot goes to the solver that it helps most."""
 
     def typical(total: np.ndarray) -> np.ndarray:
-        return np.exp(np.log(time_spent(total, times)[..., -1]).mean(axis=-1)).astype(float)
+        means = time_spent(total, times)[..., -1] / np.maximum(-np.expm1(-total[..., -1]), 1e-20)
+        return np.exp(np.log(means.astype(float)).mean(axis=-1))
 
     lots = np.diff(np.linspace(0, cores, min(cores, MOST_LOTS) + 1).round().astype(int))
     index, total = np.arange(hazards.shape[1]), np.zeros_like(hazards[0])

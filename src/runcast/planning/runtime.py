@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from runcast.planning.beliefs import Beliefs, time_spent
-from runcast.settings import core_counts
+from runcast.settings import core_count, core_counts
 
 TIMES = 2000
 
@@ -20,15 +20,21 @@ class Runtime:
     unit: str
     times: np.ndarray
     hazards: np.ndarray  # draws x times, of one walk
+    horizon: float
     cores: int = 1
 
     @classmethod
     def of(cls, beliefs: Beliefs, instance: int) -> Self:
         first, last = beliefs.time_at(1e-10)[instance] / 30, beliefs.time_at(40)[instance] * 100
-        last = min(last, beliefs.horizons[instance])
-        times = np.geomspace(np.clip(first, last * 1e-18, last / 2), last, TIMES)
+        times = np.geomspace(first, np.clip(last, 2 * first, 1e24 * first), TIMES)
         hazards = beliefs.hazards(times, slice(instance, instance + 1))[0]
-        return cls(beliefs.names[instance], beliefs.unit, times, np.minimum(hazards, 1e6))
+        return cls(
+            beliefs.names[instance],
+            beliefs.unit,
+            times,
+            np.minimum(hazards, 1e6),
+            beliefs.horizons[instance],
+        )
 
     def __repr__(self) -> str:
         low, median, high = (f"{time:.3g}" for time in self.ppf([0.05, 0.5, 0.95]))
@@ -38,7 +44,7 @@ class Runtime:
 
     def on(self, cores: int) -> Self:
         """The first of so many independent walks."""
-        return replace(self, cores=core_counts(cores)[0])
+        return replace(self, cores=core_count(cores))
 
     @property
     def _solved(self) -> np.ndarray:
@@ -71,8 +77,11 @@ class Runtime:
         return float(self.ppf((1 - confidence) / 2)), float(self.ppf((1 + confidence) / 2))
 
     def mean(self) -> float:
-        """Where runs stall, up to the cutoff that they were seen under."""
-        return float(time_spent(self.cores * self.hazards, self.times)[:, -1].mean())
+        """Where many runs were cut off, that of a race which starts again at their cutoff."""
+        seen = max(int(np.searchsorted(self.times, self.horizon, "right")), 1)
+        hazards = self.cores * self.hazards[:, :seen]
+        chance = np.maximum(-np.expm1(-hazards[:, -1]), 1e-30)
+        return float(np.mean(time_spent(hazards, self.times[:seen])[:, -1] / chance))
 
     def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Any:
         return self.ppf(np.random.default_rng(random_state).random(size))
@@ -81,4 +90,6 @@ class Runtime:
         """Draw the chance of being solved over time, for each number of cores."""
         from runcast.report.notebook import plot_runtimes
 
-        return plot_runtimes([self.on(n) for n in core_counts(cores or self.cores)], ax)
+        return plot_runtimes(
+            [self.on(n) for n in core_counts(self.cores if cores is None else cores)], ax
+        )

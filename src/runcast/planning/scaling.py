@@ -8,7 +8,7 @@ import pandas as pd
 from runcast.planning.beliefs import Beliefs, time_spent
 from runcast.rtd.empirical import NEGLIGIBLE_MASS
 
-TIMES = 160
+TIMES = 80
 DOUBLINGS = [2**k for k in range(11)]
 
 
@@ -22,7 +22,9 @@ def scaling_table(
     first = beliefs.time_at(1e-3 / max(cores))
     last = np.minimum(beliefs.horizons, 30 * beliefs.time_at(20))
     first, parts = np.clip(first / 30, last * 1e-16, last / 2), []
-    times = np.geomspace(first, last, TIMES, axis=1)
+    # Half of them follow the hazard, which may rise steeply after a shift.
+    following = [beliefs.time_at(h) for h in np.geomspace(1e-5 / max(cores), 20, TIMES)]
+    times = np.sort(np.minimum([*np.geomspace(first, last, TIMES), *following], last).T, axis=1)
     for rows in beliefs.chunks():
         hazards = np.minimum(beliefs.hazards(times, rows), 1e6).astype(np.float32)
         shares = times[rows, None] / last[rows, None, None]

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from runcast.errors import RuncastError, unknown
 from runcast.instances.format import Loaded
-from runcast.instances.naming import problem_of
+from runcast.instances.naming import likely_problem_of
 from runcast.parallel import Progress
 from runcast.registry import SOLVERS
 from runcast.runs.builtin import BuiltinSolver
@@ -23,7 +23,7 @@ from runcast.settings import explain
 def usual_solver(file: Path) -> str:
     """The first that is built in for the file's problem, or else the first of all."""
     return [
-        *(name for name, entry in SOLVERS.items() if entry.problem == problem_of(file)),
+        *(name for name, entry in SOLVERS.items() if entry.problem == likely_problem_of(file)),
         *SOLVERS,
     ][0]
 

@@ -87,7 +87,8 @@ class Targets(Settings):
 
 
 def loosened(best: float, gap: float, maximise: bool) -> float:
-    return best + gap * abs(best) * (-1 if maximise else 1)
+    """Rounded, since 29% of 100 is a little less than 29 in floating point."""
+    return best + float(f"{gap * abs(best):.14g}") * (-1 if maximise else 1)
 
 
 def read_optima(path: Path) -> dict[str, float]:

@@ -25,7 +25,8 @@ class NothingYet(RuncastError):
 
 def log_points(path: Path, pattern: str | None, columns: TraceColumns) -> Points:
     text = _whole_lines(path, read_text(path).replace("\r\n", "\n"))
-    if len(text.split()) < 2 and not pattern:
+    text = text if pattern else re.sub(r"\A#[ \t]*", "", text)  # a header, as numpy writes it
+    if not pattern and not re.search(r"(?m)(^|[\s,;])[-+.]*\d", text):
         raise NothingYet(f"{path}: no progress is logged yet")
     if text.startswith(moptipy.MARK):
         return moptipy.moptipy_points([(path, text)], columns)

@@ -17,7 +17,7 @@ USUAL_NAMES = {
     "time": (*STEP_UNITS, "fes", "evals", "iteration", "step", "time", "seconds", "runtime", "t"),
     "quality": ("quality", "cost", "objective", "fitness", "raw_y", "best", "length", "f", "y"),
 }
-REFERENCES = {"optimum": ("optimum", "bound"), "best_known": ("best_known",)}
+REFERENCES = ("optimum", "best_known")
 UNITS = {"fes": "evaluations", "evals": "evaluations", "iteration": "iterations", "step": "steps"}
 
 
@@ -52,9 +52,12 @@ def table_points(table: UserTable, columns: TraceColumns, name: str) -> Points:
     rows["instance"] = rows.instance.map({x: without_suffixes(x) for x in rows.instance.unique()})
     if not found["run"]:
         rows["run"] = _runs_in_order(table, rows)
-    for role, names in REFERENCES.items():
-        if column := table.find(*names):
+    for role in REFERENCES:
+        if column := table.find(role):
             found[role], rows[role] = column, table.numbers(column)
+            differs = (rows[role] - rows.groupby("instance")[role].transform("first")).abs() > 0
+            if differs.any():
+                raise table.error(differs.idxmax(), f"{column} must be one value for an instance")
     unit = simplify_name(stated if stated and not columns.time else found["time"])
     others = [column for column in table.cells.columns.unique() if column not in found.values()]
     features = _features(table, others, rows.instance) if found["instance"] else pd.DataFrame()

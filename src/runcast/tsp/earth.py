@@ -2,7 +2,19 @@
 
 import numpy as np
 
+from runcast.tsp.cities import Cities
+
 EQUATOR_RADIUS, FLATTENING = 6_378_137.0, 1 / 298.257223563  # of WGS 84
+FLAT_ENOUGH_METRES = 1e6  # from the centre, where the map stretches distances by up to 0.4%
+
+
+def cities_on_earth(places: np.ndarray, credit: str = "") -> Cities:
+    """On a flat map in metres or, if that would bend them, on the globe in kilometres."""
+    metres = project(places)
+    if np.hypot(*metres.T).max() <= FLAT_ENOUGH_METRES:
+        return Cities("EUC_2D", metres, credit=credit)
+    fractions, degrees = np.modf(places[:, ::-1])
+    return Cities("GEO", degrees + 0.6 * fractions, credit=credit)
 
 
 def project(places: np.ndarray) -> np.ndarray:

@@ -125,6 +125,8 @@ class LkhRunner:
         status: Status = "solved" if trials.is_solved else "cutoff"
         wall_seconds = shift + time.perf_counter() - start
         outcome = failure or Outcome(status, trials.steps, trials.seconds, wall_seconds)
+        if optimum is not None and target is not None and not trials.is_solved:
+            outcome = outcome._replace(output=f"No tour is shorter than {trials.trace[-1][2]}.")
         return outcome._replace(steps=trials.steps, trace=trials.trace, target=target)
 
     def solution(self) -> str:

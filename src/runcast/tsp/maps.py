@@ -14,7 +14,7 @@ from runcast.instances.generator import MAX_INSTANCES, Source, evenly_spread, wr
 from runcast.instances.naming import find_instances
 from runcast.settings import Count, Positive, Strings
 from runcast.tsp.cities import FEWEST_CITIES, MAX_CITIES, Cities
-from runcast.tsp.earth import project
+from runcast.tsp.earth import cities_on_earth, project
 from runcast.tsp.tsplib import MAP_CREDIT, format_tsplib
 
 KEYS = ["amenity", "shop", "tourism", "leisure", "historic"]
@@ -43,7 +43,7 @@ def read_places(path: Path, keys: Sequence[str] = KEYS) -> np.ndarray:
 
 
 def cities_at(places: np.ndarray) -> Cities:
-    return Cities("EUC_2D", project(places), credit=MAP_CREDIT)
+    return cities_on_earth(places, MAP_CREDIT)
 
 
 class MapWindows(Source):

@@ -7,7 +7,7 @@ import numpy as np
 
 from runcast.errors import RuncastError
 from runcast.tsp.cities import Cities
-from runcast.tsp.earth import project
+from runcast.tsp.earth import cities_on_earth
 from runcast.user_tables import UserTable, read_user_table
 
 LONGITUDES, LATITUDES = ("lon", "lng", "long", "longitude"), ("lat", "latitude")
@@ -25,7 +25,7 @@ def read_points(path: Path) -> Cities:
         if (beyond := (np.abs(places) > [360, 90]).any(axis=1)).any():
             text = "no place on Earth has these degrees; are the columns swapped?"
             raise table.error(table.cells.index[beyond.argmax()], text)
-        return Cities("EUC_2D", project(places)).checked(path)
+        return cities_on_earth(places).checked(path)
     names = [table.require("x"), table.require("y"), *filter(None, [table.find("z")])]
     points = _columns(table, names)
     return Cities(f"EUC_{len(names)}D", _sharpened(points)).checked(path)
