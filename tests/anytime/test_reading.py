@@ -153,6 +153,7 @@ def test_real_logs(shared):
     [
         ("seconds,cost\n1,120\n4,105\n9,10", None),
         ("seconds,cost\n1,120\n4,105", None),
+        ('"seconds","cost"\r"1","120"\r"4","105"\r', None),
         ("# time cost\n1 120\n4 105\n", None),
         ("1\t7000\t120\n4\t9000\t105\n", None),
         ("c hello\n1.0 o 120\nc more\n4.0 o 105\n9.0 o", r"^(?P<seconds>\S+) o (?P<quality>\d+)"),

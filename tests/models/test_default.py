@@ -7,6 +7,7 @@ from scipy import stats
 from simulation import cut_off, simulate
 
 from runcast.errors import RuncastError
+from runcast.models.crossvalidation import cross_validate
 from runcast.models.dataset import Dataset
 from runcast.models.diagnostics import diagnose
 from runcast.models.extrapolation import score_extrapolation
@@ -96,3 +97,13 @@ def test_extrapolation_trains_on_small_instances_alone(random):
     for by, message in (("m", "unknown feature 'm'"), ("k", "do not differ in 'k'")):
         with pytest.raises(RuncastError, match=message):
             score_extrapolation(data, learners, [1], 1, by=by, train_share=0.5)
+
+
+def test_a_stalled_run_with_no_known_cutoff_leaves_means_finite():
+    """Cut off in steps and measured in seconds, so that solved runs may outlast it."""
+    times = np.repeat([19.1, 10.5, 18.3, 18.6, 13.3, 19.8], 5) + np.tile([0.1, 0.3, 0.1, 0, 0], 6)
+    times[[2, 27, 28, 29]] = 29.3, 29.6, 39.3, 39.3
+    samples = Samples.of(times, ~np.isin(np.arange(30), [2, 27]), np.repeat(range(6), 5))
+    data = Dataset(pd.DataFrame(index=list("abcdef")), samples, np.arange(6))
+    predictions, _ = cross_validate(data, {"default": DefaultLearner(data)}, [1], 6, seed=1)
+    assert np.isinf(samples.cutoff) and predictions.predicted.max() < 100

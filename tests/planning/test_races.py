@@ -19,6 +19,7 @@ from helpers import (
     write_script,
 )
 
+from runcast.racing.series import read_plan
 from runcast.runs.hardware import usable_cores
 from runcast.sat.dimacs import format_dimacs
 from runcast.tsp.tsplib import format_tsplib
@@ -82,6 +83,15 @@ def test_a_race_that_is_killed_leaves_no_process(number):
     process.send_signal(number)
     assert process.wait() != 0
     wait_until(lambda: not any(map(is_running, pids())), 10)
+
+
+def test_a_plans_times_are_read_in_its_own_unit():
+    text = "order,instance,cores,cutoff,tries,all_cores,budget,unit\n1,a,1,500,1,2,4000,{}\n"
+    Path("plan.csv").write_text(text.format("ms"))
+    assert read_plan(Path("plan.csv"))[["cutoff", "budget"]].iloc[0].tolist() == [0.5, 4]
+    Path("plan.csv").write_text(text.format("nodes"))
+    with pytest.raises(ValueError, match="cannot count 'nodes'"):
+        read_plan(Path("plan.csv"))
 
 
 def test_a_plan_is_carried_out_within_its_budget():

@@ -77,7 +77,7 @@ class Judge:
     def rows(self, forecast: Forecast, held_out: np.ndarray) -> Iterator[dict[str, object]]:
         # No label can show what lies beyond the cutoff, even one whose runs all beat it. To cut a
         # forecast off only where they did not would tell the model how they ended.
-        cutoff = self.data.samples.cutoff
+        cutoff = self.data.samples.horizon_for(forecast.central.family)
         for n, labels in self.labels.items():
             actual, horizon, variance = (column[held_out] for column in labels)
             restricted = np.isfinite(horizon) | (forecast.central.sf(cutoff, n) > TELLING_MASS)

@@ -75,12 +75,12 @@ def train_for_saving(
             np.ones(len(log_pace)),
         )
         pace_model = stack(inputs, log_pace.to_numpy(), weights, [], with_trees=False).ensemble
-    known = Sources(**sources)
+    known, cutoff = Sources(**sources), data.samples.horizon_for(model.population.shape)
     return SavedModel(
         format=1,
         unit=unit,
         instances=data.samples.size,
-        cutoff=data.samples.cutoff if np.isfinite(data.samples.cutoff) else None,
+        cutoff=cutoff if np.isfinite(cutoff) else None,
         sources=known,
         definitions={group.name: group.definition() for group in known.groups},
         group_of=group_of,

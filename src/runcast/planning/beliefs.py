@@ -147,6 +147,7 @@ class Beliefs:
             source = Drawn.spread_over(replace(pooled, samples=samples).posterior(2 * DRAWS))
         else:
             source = Observed(samples, _fits(samples, family))
+        cutoff = samples.horizon_for(pooled.population.shape) if pooled else samples.cutoff
         is_cut = samples.share_cut_off > MUCH_CENSORING
         stalls = is_cut or (pooled is not None and np.isfinite(pooled.horizon))
         return cls(
@@ -154,7 +155,7 @@ class Beliefs:
             source,
             unit,
             pace,
-            samples.cutoff,
+            cutoff,
             bool(stalls),
             samples.size,
             samples.solved_runs == 0,

@@ -17,7 +17,7 @@ from runcast.instances.format import Loaded
 from runcast.instances.naming import without_suffixes
 from runcast.racing.race import Entrant, Finish, Race
 from runcast.runs.outcome import Cutoff
-from runcast.runs.tables import column_for
+from runcast.runs.tables import column_for, seconds_in
 from runcast.seeds import race_seeds
 from runcast.user_tables import INSTANCE_COLUMNS, read_user_table
 
@@ -132,6 +132,10 @@ def read_plan(path: Path) -> pd.DataFrame:
     plan["unit"] = table.texts(table.require("unit")).str.casefold()
     if (plan[["all_cores", "budget", "unit"]].nunique() > 1).any():
         raise RuncastError(f"{path}: all_cores, budget and unit must be the same in every row")
+    if column_for(unit := plan.unit.iloc[0]) == "seconds":
+        if math.isnan(size := seconds_in(unit)):
+            raise RuncastError(f"{path}: a race cannot count {unit!r}; plan in steps or seconds")
+        plan = plan.assign(cutoff=plan.cutoff * size, budget=plan.budget * size, unit="seconds")
     forecast = {
         name: table.numbers(column) for name in FORECAST_COLUMNS if (column := table.find(name))
     }

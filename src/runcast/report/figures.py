@@ -72,6 +72,7 @@ def _means(results: Results, model: str) -> Figure | None:
     if labelled.empty:
         return None
     values = labelled[["predicted", "actual"]].to_numpy()
+    values = values.clip(values[:, 1].min() / 1e4, values[:, 1].max() * 1e4)
     limits = values.min() / 1.5, values.max() * 1.5
     labels = {
         "xlabel": f"predicted mean ({results.unit})",

@@ -33,7 +33,7 @@ class PooledFit:
 
     @property
     def horizon(self) -> float:
-        return self.population.shape.horizon(self.samples.cutoff)
+        return self.population.shape.horizon(self.samples.horizon_for(self.population.shape))
 
     def central(self) -> Distribution:
         draws = self.posterior(SHAPES * DRAWS_PER_SHAPE)

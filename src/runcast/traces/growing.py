@@ -24,9 +24,9 @@ class NothingYet(RuncastError):
 
 
 def log_points(path: Path, pattern: str | None, columns: TraceColumns) -> Points:
-    text = _whole_lines(path, read_text(path).replace("\r\n", "\n"))
+    text = _whole_lines(path, read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
     text = text if pattern else re.sub(r"\A#[ \t]*", "", text)  # a header, as numpy writes it
-    if not pattern and not re.search(r"(?m)(^|[\s,;])[-+.]*\d", text):
+    if not pattern and not re.search(r"\b\d", text):
         raise NothingYet(f"{path}: no progress is logged yet")
     if text.startswith(moptipy.MARK):
         return moptipy.moptipy_points([(path, text)], columns)

@@ -50,6 +50,7 @@ def table_points(table: UserTable, columns: TraceColumns, name: str) -> Points:
         if (rows[role] == "").any():
             raise table.error((rows[role] == "").idxmax(), f"the {role} is missing")
     rows["instance"] = rows.instance.map({x: without_suffixes(x) for x in rows.instance.unique()})
+    rows["run"] = rows.run.map({x: x.removesuffix(".0") for x in rows.run.unique()})
     if not found["run"]:
         rows["run"] = _runs_in_order(table, rows)
     for role in REFERENCES:

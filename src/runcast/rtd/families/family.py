@@ -29,6 +29,10 @@ class Form(ABC):
         """What it takes besides the parameters to describe a distribution."""
         return {}
 
+    def horizon(self, cutoff: float) -> float:
+        """Where a mean has to end, given the longest time that runs were seen for."""
+        return np.inf
+
     @abstractmethod
     def log_pdf(self, t: np.ndarray, parameters: Parameters) -> np.ndarray: ...
 
