@@ -8,7 +8,7 @@ from project import MOCK, RUNS
 from runcast.workflow.location import PACKAGE, WORKFLOW
 
 pytestmark = pytest.mark.workflow
-MODELS = {"fit_distributions", "cross_validate", "diagnose_model", "write_report"}
+MODELS = {"fit_distributions", "cross_validate", "diagnose_model", "draw_scenario", "write_report"}
 
 
 def test_growth_runs_only_what_is_new(project):
@@ -75,7 +75,12 @@ def test_what_is_no_part_of_a_run_costs_none(project, tmp_path):
 
     append(package / "models/metrics.py", "EDITED = 1\n")
     assert project.runs_made() == 0
-    assert project.jobs_run() == {"cross_validate", "diagnose_model", "write_report"}
+    assert project.jobs_run() == {
+        "cross_validate",
+        "diagnose_model",
+        "draw_scenario",
+        "write_report",
+    }
 
     project.scenario |= {"cores": [1, 3], "families": ["weibull"], "models": ["default"]}
     assert project.runs_made() == 0
