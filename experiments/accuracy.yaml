@@ -1,4 +1,4 @@
-# probSAT on the two random families of Arbelaez et al. 2016, in about 3 CPU hours.
+# probSAT on the two random families of Arbelaez et al. 2016, in about 7 CPU hours.
 #   snakemake --cores all --configfile experiments/accuracy.yaml
 # recorded/ holds these runs, so that benchmarks/accuracy.py need not repeat them.
 
@@ -12,7 +12,7 @@ scenarios:
     solver: probsat
     runs: 12
     cutoff: {steps: 3e8}
-    short_runs: {runs: 40, cutoff: {steps: 8e6}}
+    short_runs: {runs: 200, cutoff: {steps: 8e6}}
   sat5-probsat:
     instances: sat5
     solver: probsat
