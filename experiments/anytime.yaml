@@ -1,4 +1,4 @@
-# The study of Qi, Weise and Li 2017: 6 setups x 100 instances x 20 runs, in about half a CPU hour.
+# The study of Qi, Weise and Li 2017: 6 setups x 100 instances x 20 runs, in under a CPU hour.
 #   snakemake --cores all --configfile experiments/anytime.yaml
 
 instances:
