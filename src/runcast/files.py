@@ -16,6 +16,7 @@ from runcast.errors import RuncastError
 
 MAX_BYTES = 512 * 2**20
 DIGEST_LENGTH = 24
+File = str | os.PathLike[str]
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".xz": lzma.open,
@@ -84,3 +85,8 @@ def digest_bytes(*parts: bytes) -> str:
     for part in parts:
         hashed.update(part)
     return hashed.hexdigest()[:DIGEST_LENGTH]
+
+
+def uncompressed(path: Path) -> Path:
+    """Without the suffix of its compression, if it has one."""
+    return path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path

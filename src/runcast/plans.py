@@ -12,7 +12,7 @@ import pandas as pd
 from pydantic import Field
 
 from runcast.errors import RuncastError, unknown
-from runcast.files import DECOMPRESSORS
+from runcast.files import File, uncompressed
 from runcast.planning.beliefs import Beliefs
 from runcast.planning.comparison import Comparison
 from runcast.planning.runtime import Runtime
@@ -21,7 +21,6 @@ from runcast.runs.importing import Reading, read_algorithms
 from runcast.runs.tables import Runs, are_alike
 from runcast.settings import Positive, Real, Settings, core_count, core_counts, validated
 
-File = str | os.PathLike[str]
 Source: TypeAlias = pd.DataFrame | File | Predictor
 Sources: TypeAlias = Source | Iterable[Source] | Mapping[str, Source]
 SECONDS_IN = {"ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
@@ -249,8 +248,7 @@ def _named(sources: Sources) -> dict[str, Any]:
     for number, source in enumerate([sources] if is_one else sources, 1):  # type: ignore[arg-type]
         name = f"solver {number}"
         if isinstance(source, str | os.PathLike):
-            path = Path(source).absolute()
-            path = path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
+            path = uncompressed(Path(source).absolute())
             name = (
                 path.name
                 if path.is_dir()

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from runcast.errors import RuncastError
+from runcast.files import File
 from runcast.instances.features import features_of_files
 from runcast.instances.foreign_features import feature_rows
 from runcast.instances.groups import Group
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from runcast.planning.beliefs import Beliefs
     from runcast.planning.runtime import Runtime
 
-File = str | os.PathLike[str]
 COLUMNS = [
     *("instance", "cores", "predicted", "lower", "upper", "unit", "steps", "seconds", "outside"),
     "lower_bound",

@@ -1,6 +1,5 @@
 """Questions about time-quality traces, for the command line and the Python API."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,13 +13,13 @@ from runcast.anytime.multiwalk import Level, measured_quality, runs_to
 from runcast.anytime.shapes import MODELS
 from runcast.anytime.traces import KEYS, Traces
 from runcast.errors import RuncastError, unknown
+from runcast.files import File
 from runcast.runs.tables import are_alike
 from runcast.settings import Gap, Positive, Real, Settings, core_counts, validated
 from runcast.tables import read_table
 from runcast.traces.points import TraceReading
 from runcast.traces.reading import OWN_TABLE, as_traces, read_points, read_source
 
-File = str | os.PathLike[str]
 Instances: TypeAlias = pd.DataFrame | File | Iterable[File]
 PLAIN_UNITS = ("time", "runtime", "t")
 

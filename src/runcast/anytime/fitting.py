@@ -63,8 +63,8 @@ class Curves:
         a, b, steep, bend = mean + spread * found[:, 0], spread * found[:, 1], *found[:, 2:].T
         return np.column_stack([a, *_as_published(form, sign, b, np.exp(steep), bend, first)])
 
-    def phi(self, model: str, parameters: np.ndarray | None = None) -> np.ndarray:
-        parameters = self.fit(model) if parameters is None else parameters
+    def phi(self, model: str) -> np.ndarray:
+        parameters = self.fit(model)
         chunks = np.array_split(np.arange(len(self.times)), 1 + len(self.times) // 2**16)
         values = [shapes.evaluate(model, parameters[self.curve[c]], self.times[c]) for c in chunks]
         return self.phi_of(np.concatenate(values))

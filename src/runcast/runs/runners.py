@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from runcast.errors import RuncastError
-from runcast.files import DECOMPRESSORS
+from runcast.files import uncompressed
 from runcast.instances.format import Format
 from runcast.registry import SOLVERS
 from runcast.runs.command import ExternalSolver, fill
@@ -57,7 +57,7 @@ class ExternalRunner:
             folder = processes.root / "instance"
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
-            self.path = folder / (path.stem if path.suffix.lower() in DECOMPRESSORS else path.name)
+            self.path = folder / uncompressed(path).name
             if file_format.standard_suffix:
                 self.path = self.path.with_suffix(file_format.standard_suffix)
             self.path.write_bytes(content)

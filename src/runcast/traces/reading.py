@@ -8,7 +8,7 @@ import pandas as pd
 
 from runcast.anytime.traces import KEYS, Traces
 from runcast.errors import RuncastError, unknown
-from runcast.files import DECOMPRESSORS, read_text
+from runcast.files import read_text, uncompressed
 from runcast.traces import iohprofiler, moptipy
 from runcast.traces.points import MAX_FILES, Points, TraceReading
 from runcast.traces.tables import names_for, table_points
@@ -52,10 +52,8 @@ def read_points(source: Path | pd.DataFrame, reading: TraceReading) -> Points:
     if first.suffix == ".txt" and (source.is_dir() or _is_moptipys(first)):
         return moptipy.moptipy_points(((path, read_text(path)) for path in files), reading.columns)
     table = read_user_table(first, names_for("quality", reading.columns))
-    stem = (first.with_suffix("") if first.suffix.lower() in DECOMPRESSORS else first).stem
-    return table_points(
-        table, reading.columns, first.absolute().parent.name if first.name == OWN_TABLE else stem
-    )
+    name = first.absolute().parent.name if first.name == OWN_TABLE else uncompressed(first).stem
+    return table_points(table, reading.columns, name)
 
 
 def _is_moptipys(path: Path) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from runcast.errors import RuncastError
-from runcast.files import DECOMPRESSORS, read_bytes
+from runcast.files import read_bytes, uncompressed
 from runcast.instances.format import Format, Loaded
 from runcast.tsp.cities import FEWEST_CITIES, Cities
 from runcast.tsp.tsplib import format_tsplib, parse_tsplib
@@ -21,8 +21,7 @@ class TspFormat(Format):
         return Cities("EUC_2D", np.arange(40.0).reshape(-1, 2) ** 3 % 101)
 
     def load(self, path: Path) -> Loaded:
-        suffix = (path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path).suffix
-        cities = _read(path, suffix.lower())
+        cities = _read(path, uncompressed(path).suffix.lower())
         # External solvers are given a copy, which holds nothing else.
         return Loaded(cities, cities.digest, cities.digest, cities.credit)
 
