@@ -62,9 +62,11 @@ def test_any_formula_is_solved_only_if_it_can_be(name, formula):
         random_formula(2, k=5, variables=30, ratio=30),
         random_formula(3, k=7, variables=20, ratio=120),
         random_formula(4, variables=1100, ratio=5),
+        random_formula(5, k=5, variables=200, ratio=50),
+        random_formula(6, variables=4000, ratio=5),
         Formula.from_clauses(60, [*UNSATISFIABLE.clause_lists(), [1], [2, 3]]),
     ],
-    ids=["3-SAT", "5-SAT", "7-SAT", "large", "mixed"],
+    ids=["3-SAT", "5-SAT", "7-SAT", "narrow", "narrow and dense", "large", "mixed"],
 )
 def test_incremental_state_matches_a_recount(name, formula):
     run = search(name, formula)

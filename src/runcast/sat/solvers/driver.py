@@ -13,7 +13,7 @@ from runcast.jit import variant_of
 from runcast.runs.builtin import BuiltinSolver
 from runcast.runs.outcome import Cutoff, Outcome, Point, Runner, Status
 from runcast.sat.formula import Formula, Index
-from runcast.sat.solvers.core import FALSIFIED, FLIPS, RECORDS, new_walk
+from runcast.sat.solvers.core import FALSIFIED, FLIPS, RECORDS, narrowed, new_walk
 
 SLICE_SECONDS = 0.02
 FIRST_SLICE_STEPS = 256
@@ -43,9 +43,10 @@ class Search:
 
     def __init__(self, solver: LocalSearch, formula: Formula, traced: bool) -> None:
         self.formula, self.traced = formula, traced
-        self.walk = new_walk(formula.index, solver.cost_type)
-        begin, advance, state = solver.prepare(formula.index)
-        self.arguments = (formula.index, self.walk, state)
+        index = narrowed(formula.index)
+        self.walk = new_walk(index, solver.cost_type)
+        begin, advance, state = solver.prepare(index)
+        self.arguments = (index, self.walk, state)
         self.begin = variant_of(begin, self.walk.tally.dtype.name)
         self.advance = variant_of(advance, self.walk.tally.dtype.name)
         self.has_empty_clause = bool((formula.index.lengths == 0).any())

@@ -14,13 +14,13 @@ from runcast.sat.solvers.core import (
     Walk,
     draw_falsified,
     expect_flip,
-    flip,
     is_unsolved,
     pause,
     resume,
     start,
 )
 from runcast.sat.solvers.driver import LocalSearch
+from runcast.sat.solvers.flips import flip
 from runcast.sat.solvers.promising import (
     LAST_RANK,
     add_improving,

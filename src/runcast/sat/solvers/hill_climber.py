@@ -10,18 +10,9 @@ from pydantic import BeforeValidator
 from runcast.jit import inline, kernel
 from runcast.rng import below, draw
 from runcast.sat.formula import ONE, ZERO, Index, clause_span, variable_at
-from runcast.sat.solvers.core import (
-    BEST,
-    FLIPS,
-    RECORDS,
-    Walk,
-    flip,
-    is_unsolved,
-    pause,
-    resume,
-    start,
-)
+from runcast.sat.solvers.core import BEST, FLIPS, RECORDS, Walk, is_unsolved, pause, resume, start
 from runcast.sat.solvers.driver import LocalSearch
+from runcast.sat.solvers.flips import flip
 
 MANY = 0  # in place of a number of flips
 MOST_FLIPS = 32

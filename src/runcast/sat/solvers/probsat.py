@@ -8,17 +8,9 @@ from numpy import uint32, uint64
 from runcast.jit import inline, kernel
 from runcast.rng import draw, unit
 from runcast.sat.formula import ONE, Index, clause_span, variable_at, with_width
-from runcast.sat.solvers.core import (
-    Walk,
-    expect_flip,
-    is_unsolved,
-    pause,
-    resume,
-    satisfy,
-    spin,
-    start,
-)
+from runcast.sat.solvers.core import Walk, expect_flip, is_unsolved, pause, resume, spin, start
 from runcast.sat.solvers.driver import LocalSearch
+from runcast.sat.solvers.flips import satisfy
 from runcast.settings import Positive
 
 CB_BY_LONGEST_CLAUSE = {3: 2.06, 4: 2.85, 5: 3.7, 6: 5.1, 7: 5.4}

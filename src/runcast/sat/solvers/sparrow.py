@@ -5,13 +5,13 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy import int64, uint64
 from pydantic import Field
+from scipy.sparse import csr_array
 
 from runcast.intrinsics import keep_rolled, prefetch
 from runcast.jit import inline, kernel
 from runcast.rng import draw, unit
 from runcast.sat.formula import (
     ONE,
-    PADDING,
     ZERO,
     Index,
     clause_span,
@@ -27,7 +27,6 @@ from runcast.sat.solvers.core import (
     critical,
     draw_falsified,
     expect_flip,
-    flip,
     is_unsolved,
     pause,
     resume,
@@ -35,10 +34,13 @@ from runcast.sat.solvers.core import (
     start,
 )
 from runcast.sat.solvers.driver import LocalSearch
+from runcast.sat.solvers.flips import flip
 from runcast.sat.solvers.promising import add_improving, list_all_improving, prune_and_pick
 from runcast.settings import Probability, Real, Whole
 
 COST_CLAMP = 10
+MOST_NEIGHBOURS = 20_000_000
+NO_NEIGHBOURS = np.zeros(0, np.uint32), np.zeros(0, np.uint16)
 
 
 class State(NamedTuple):
@@ -54,7 +56,8 @@ class State(NamedTuple):
     weights: np.ndarray
     max_weight: int  # at which no cost can overflow
     heavy: np.ndarray  # the clauses of weight above 1
-    neighbours: np.ndarray  # width - 1 for each occurrence, or empty
+    neighbour_start: np.ndarray
+    neighbours: np.ndarray  # the variables that share a clause with each
 
 
 class Sparrow(LocalSearch):
@@ -73,6 +76,7 @@ class Sparrow(LocalSearch):
             (2.15, 1e5, 0.347) if k <= 3 else (2.85, 75e3, 1.0) if k <= 5 else (6.5, 1e5, 0.83)
         )
         ps = ps if self.ps is None else self.ps
+        neighbour_start, neighbours = neighbour_lists(index) if ps < 1 else NO_NEIGHBOURS
         state = State(
             odds=(self.c1 or c1) ** -np.arange(COST_CLAMP + 1.0),
             age_power=self.c2,
@@ -84,18 +88,25 @@ class Sparrow(LocalSearch):
             weights=np.zeros(index.clauses, np.int32),
             max_weight=(2**31 - 1) // (2 * index.most_occurrences + 1),
             heavy=np.zeros(index.clauses + 1, np.uint32),
-            neighbours=neighbours_by_occurrence(index) if ps < 1 else np.zeros(0, np.uint16),
+            neighbour_start=neighbour_start,
+            neighbours=neighbours,
         )
         return begin, advance, state
 
 
-def neighbours_by_occurrence(index: Index) -> np.ndarray:
-    """Two bytes each, since the walk waits on this table's cache misses."""
-    if not 2 <= index.width <= 8 or index.variables > 2**16:
-        return np.zeros(0, np.uint16)
-    members = index.literals.reshape(-1, index.width)[index.occurrences[:-PADDING]] >> 1
-    owner = np.repeat(np.arange(2 * index.variables) >> 1, np.diff(index.occurrence_start))
-    return members[members != owner[:, None]].astype(np.uint16)
+def neighbour_lists(index: Index) -> tuple[np.ndarray, np.ndarray]:
+    """Where each variable's begin, and the lists; both empty if they would be too large.
+
+    Entries have two bytes, since the walk waits on this table's cache misses.
+    """
+    if index.variables > 2**16 or np.sum(index.lengths**2) > MOST_NEIGHBOURS:
+        return NO_NEIGHBOURS
+    marked = np.ones(len(index.literals), bool), index.literals >> 1, index.clause_start
+    members = csr_array(marked, (index.clauses, index.variables))
+    shared = (members.T @ members).tocsr()
+    is_other = shared.indices != np.repeat(np.arange(index.variables), np.diff(shared.indptr))
+    starts = np.r_[0, np.cumsum(is_other)][shared.indptr]
+    return starts.astype(np.uint32), shared.indices[is_other].astype(np.uint16)
 
 
 @kernel
@@ -174,18 +185,17 @@ def raise_weights(index: Index, walk: Walk, state: State, falsified: uint64, ste
 @inline
 def expect_step(index: Index, walk: Walk, state: State, variable: uint64) -> None:
     expect_flip(index, walk, variable)
-    if len(walk.tally) > CLAUSES_IN_CACHE:
-        first, end = variable_span(index, variable)
-        prefetch(state.neighbours, first * (index.width - ONE))
-        prefetch(state.neighbours, end * (index.width - ONE))
+    if len(walk.tally) > CLAUSES_IN_CACHE and len(state.neighbours):
+        prefetch(state.neighbours, uint64(state.neighbour_start[variable]))
+        prefetch(state.neighbours, uint64(state.neighbour_start[variable + ONE]))
 
 
 @inline
 def mark_neighbours(index: Index, walk: Walk, state: State, variable: uint64) -> None:
     marks = state.marks
     if len(state.neighbours):
-        first, end = variable_span(index, variable)
-        for entry in range(first * (index.width - ONE), end * (index.width - ONE)):
+        first, end = state.neighbour_start[variable], state.neighbour_start[variable + ONE]
+        for entry in range(uint64(first), uint64(end)):
             neighbour = state.neighbours[entry]
             marks[neighbour] = walk.cost[neighbour] < 0
         return

@@ -14,7 +14,8 @@ from runcast.intrinsics import select
 from runcast.jit import inline
 from runcast.rng import below
 from runcast.sat.formula import ONE, TWO, ZERO, Index, clause_span, variable_at
-from runcast.sat.solvers.core import BURDENED, MADE, RELIEVED, Walk, flip
+from runcast.sat.solvers.core import BURDENED, MADE, RELIEVED, Walk
+from runcast.sat.solvers.flips import flip
 
 
 class Tournament(NamedTuple):

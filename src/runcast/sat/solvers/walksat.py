@@ -16,10 +16,10 @@ from runcast.sat.solvers.core import (
     is_unsolved,
     pause,
     resume,
-    satisfy,
     start,
 )
 from runcast.sat.solvers.driver import LocalSearch
+from runcast.sat.solvers.flips import satisfy
 from runcast.settings import Probability
 
 
