@@ -8,13 +8,13 @@ import lzma
 import os
 import uuid
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from runcast.errors import RuncastError
 
-MAX_BYTES = 512 * 2**20
+MAX_BYTES, CHUNK_BYTES = 512 * 2**20, 2**22
 DIGEST_LENGTH = 24
 File = str | os.PathLike[str]
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {
@@ -26,15 +26,20 @@ DECOMPRESSORS: dict[str, Callable[..., Any]] = {
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     """The file's content, decompressed as its suffix says."""
+    return b"".join(read_chunks(path, limit))
+
+
+def read_chunks(path: Path, limit: int) -> Iterator[bytes]:
+    size = 0
     try:
         with DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb") as stream:
-            content: bytes = stream.read(limit + 1)
+            while (chunk := stream.read(CHUNK_BYTES)) and (size := size + len(chunk)) <= limit:
+                yield chunk
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or f"damaged or truncated archive ({error})"
         raise RuncastError(f"{path}: {reason}") from error
-    if len(content) > limit:
+    if size > limit:
         raise RuncastError(f"{path}: larger than the limit of {limit // 2**20} MiB, uncompressed")
-    return content
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
@@ -63,7 +68,11 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    """Of a file that runcast wrote, and can write again."""
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise RuncastError(f"{path} is damaged ({error}); delete it, and run again") from None
 
 
 def stamp(path: Path) -> list[int] | None:

@@ -192,7 +192,7 @@ class Predictor:
         """Each instance's steps and seconds in one of the model's unit."""
         pace = np.full(len(features), np.nan)
         if self.saved.pace:
-            pace = np.exp(self.saved.pace.forecast(self.model.scaling.inputs(features))[0])
+            pace = np.exp(self.saved.pace.forecast(self.model.scaling.inputs(features))[0].clip(-99, 99))
         table = pd.DataFrame({"steps": 1 / pace, "seconds": pace}, features.index)
         if column_for(self.saved.unit) == "steps":
             return table.assign(steps=1.0)

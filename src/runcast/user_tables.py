@@ -20,7 +20,7 @@ INSTANCE_COLUMNS = ("instance", "instance_id", "instance_name", "file", "filenam
 SEPARATORS = ",;\t| "
 HEADER_WITHIN_LINES = 50
 PARQUET_SUFFIXES = {".parquet", ".pq"}
-MAX_PARQUET_CELLS = 200_000_000
+MAX_COLUMNS, MAX_CELLS = 10_000, 200_000_000
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
 _GAPS = " '’\u00a0\u202f"  # that group thousands in any convention
 _BLANK = " \t\r\n\u00a0\u200b\ufeff"
@@ -143,17 +143,29 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     try:
         about = pyarrow.parquet.read_metadata(content)
         size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-        if about.num_rows * about.num_columns > MAX_PARQUET_CELLS or size > MAX_BYTES:
-            limits = f"{MAX_PARQUET_CELLS:,} cells and {MAX_BYTES // 2**20} MiB, uncompressed"
-            raise RuncastError(f"{path}: larger than the limit of {limits}")
+        if size > MAX_BYTES:
+            raise RuncastError(
+                f"{path}: larger than the limit of {MAX_BYTES // 2**20} MiB, uncompressed"
+            )
+        _check_size(path, about.num_rows, about.num_columns)
         return pd.read_parquet(content)
     except (pyarrow.ArrowException, OSError) as error:
         raise RuncastError(f"{path}: not a sound Parquet file ({error})") from error
 
 
+def _check_size(path: Path, rows: int, columns: int) -> None:
+    """An empty cell costs memory too, though it takes none in the file."""
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise RuncastError(
+            f"{path}: {rows:,} rows of {columns:,} columns are more than the limit of "
+            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells"
+        )
+
+
 def parse_rows(
     path: Path, text: str, header_line: int, separator: str, names: list[str], quote: str = '"'
 ) -> UserTable:
+    _check_size(path, max(map(text.count, "\r\n")), len(names))
     stream = io.StringIO(text, newline=None)
     for _ in range(header_line):
         stream.readline()

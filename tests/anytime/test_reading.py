@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from readers import MOPTIPY
 
 import runcast
 from runcast.errors import RuncastError
@@ -16,24 +17,6 @@ hc,a,2,1,8
 hc,a,2,7,0
 """
 POINTS = [[1, 9], [5, 4], [50, 4], [1, 8], [7, 0]]
-MOPTIPY = """\
-BEGIN_PROGRESS
-fes;timeMS;f
-1;1;9
-5;2;4
-END_PROGRESS
-BEGIN_STATE
-totalFEs: 50
-totalTimeMillis: 30
-END_STATE
-BEGIN_SETUP
-p.goalF: 0
-p.randSeed: 26
-a.name: rls
-f.name: onemax
-f.lowerBound: 0
-END_SETUP
-"""
 
 
 @pytest.fixture

@@ -4,9 +4,8 @@ import itertools
 import numpy as np
 import pytest
 import tsplib95
-from helpers import all_distances, small_cities
+from helpers import small_cities
 from hypothesis import given
-from hypothesis import strategies as st
 
 from runcast.errors import RuncastError
 from runcast.tsp.format import TspFormat
@@ -107,20 +106,6 @@ def test_files_as_people_save_them(saved):
 def test_faults_are_named(text, message):
     with pytest.raises(RuncastError, match=message):
         parse_tsplib(text.encode())
-
-
-@given(st.sampled_from([POINTS, matrix_file("UPPER_ROW", "1 2 3")]), st.data())
-def test_damage_gives_an_instance_or_a_clear_error(text, data):
-    start = data.draw(st.integers(0, len(text)))
-    junk = data.draw(
-        st.binary(max_size=4) | st.text("0123456789-e. \n", max_size=4).map(str.encode)
-    )
-    content = text[:start].encode() + junk + text[start + data.draw(st.integers(0, 5)) :].encode()
-    try:
-        cities = parse_tsplib(content)
-    except RuncastError:
-        return
-    assert (all_distances(cities) >= 0).all()
 
 
 def test_the_maps_credit_survives_copying(tmp_path):

@@ -54,3 +54,5 @@ def main() -> None:
         app(prog_name="runcast")
     except (RuncastError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: out of memory; the input needs more than this process may use")

@@ -22,7 +22,8 @@ def bootstrap_means(
         expected = float(fitted.mean(n))
         # A refit misses the fit by the ratios by which the fit may miss the truth.
         high, low = np.nanquantile(refitted.mean(n) / expected, [0.95, 0.05])
-        rows.append((expected, min(expected / high, expected), max(expected / low, expected)))
+        with np.errstate(over="ignore", divide="ignore"):  # the interval may have no upper end
+            rows.append((expected, min(expected / high, expected), max(expected / low, expected)))
     return np.array(rows)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from runcast import aslib
 from runcast.errors import RuncastError, unknown
 from runcast.instances.naming import without_suffixes
+from runcast.runs.outcome import LEAST_ON_A_CLOCK, MOST_ON_A_CLOCK
 from runcast.runs.tables import STEP_UNITS, Runs, column_for
 from runcast.settings import Positive, Settings
 from runcast.user_tables import INSTANCE_COLUMNS, UserTable, read_user_table, simplify_name
@@ -94,13 +95,15 @@ def _runs_in(table: UserTable, columns: Columns, cutoff: float | None) -> Runs:
             (status == "solved") & (times >= cutoff if unstated else times > cutoff), "cutoff"
         )
         times = times.mask(times.isna() & (status == "cutoff"), cutoff).clip(upper=cutoff)
-    unusable = ~(np.isfinite(times) & (times >= 0))
+    unusable = ~times.between(0, MOST_ON_A_CLOCK)
     unusable &= times.notna() | status.isin(["solved", "cutoff"])
     if unusable.any():
         line = unusable.idxmax()
         remedy = "" if status[line] == "solved" else "; give the time at which the run was stopped"
         found = "missing" if np.isnan(times[line]) else f"{times[line]:g}"
-        raise table.error(line, f"{column} must be a time of 0 or more, but is {found}{remedy}")
+        wanted = f"a time of 0 or more, and at most {MOST_ON_A_CLOCK:.2g}"
+        raise table.error(line, f"{column} must be {wanted}, but is {found}{remedy}")
+    times = times.mask(times < LEAST_ON_A_CLOCK, 0)
     seeds = table.texts(seed) if (seed := table.find(*SEED_COLUMNS)) else ""
     runs = pd.DataFrame({"instance": names, "status": status, "time": times})
     runs[other_clock] = ratios * times

@@ -180,7 +180,7 @@ def _unsettle(records: pd.DataFrame, request: Request) -> None:
 
 def _apply_cutoff(records: pd.DataFrame, cutoff: Cutoff) -> None:
     """A run that went past today's cutoff is censored there, and its other clocks in proportion."""
-    steps, seconds, status = (records[name].to_numpy() for name in ("steps", "seconds", "status"))
+    steps, seconds, status = (records[name].to_numpy().clip(0) for name in ("steps", "seconds", "status"))
     with np.errstate(divide="ignore", invalid="ignore"):
         by_steps, by_seconds = (
             np.fmin(cutoff.steps / steps, 1),

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 Status = Literal["solved", "cutoff", "memout", "error"]
 STATUSES: tuple[Status, ...] = ("solved", "cutoff", "memout", "error")
+LEAST_ON_A_CLOCK, MOST_ON_A_CLOCK = 1e-15, 2**62  # in any unit; less is as good as 0
 Point = tuple[float | None, float, float]  # of a trace: steps, seconds and quality
 
 

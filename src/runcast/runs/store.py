@@ -16,18 +16,41 @@ import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Annotated, Any, Literal, NotRequired, Self
+
+from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
 
 from runcast.errors import RuncastError
 from runcast.files import digest, write_json
 from runcast.runs.hardware import cpu_model
-from runcast.runs.outcome import Cutoff, Outcome
+from runcast.runs.outcome import MOST_ON_A_CLOCK, Cutoff, Outcome, Status
 
 FORMAT = 1
 FLUSH_SECONDS = 1.0
 
 # The JSON of one line. Its fields hold a list with an entry per run, or one value for all.
 Batch = dict[str, Any]
+_Amount = Annotated[float, Field(ge=-MOST_ON_A_CLOCK, le=MOST_ON_A_CLOCK)]
+
+
+class _Line(TypedDict):
+    format: Annotated[int, Field(le=FORMAT)]
+    cutoff: dict[Literal["steps", "seconds", "wall_seconds", "memory_mb"], float]
+    host: str
+    cpu_model: str
+    seed: list[Annotated[int, Field(ge=0, lt=2**32)]]
+    status: list[Status]
+    seconds: list[_Amount]
+    wall_seconds: list[_Amount]
+    steps: NotRequired[list[_Amount | None]]
+    memory_mb: NotRequired[list[float | None]]
+    output: NotRequired[list[str | None]]
+    trace: NotRequired[list[list[tuple[_Amount | None, _Amount, int | FiniteFloat]] | None]]
+    target: NotRequired[list[float | None]]
+
+
+_LINE: TypeAdapter[Any] = TypeAdapter(_Line)
 
 
 def solver_folder(store: Path, identity: dict[str, Any]) -> Path:
@@ -40,15 +63,28 @@ def read_batches(
     """Each batch of the given instances, oldest segment first. Duplicates are left in."""
     for segment in sorted(folder.glob(f"{task}-*.runs")):
         with segment.open("rb") as lines:
-            for line in lines:
+            for number, line in enumerate(lines, 1):
                 checksum, _, rest = line.rstrip(b"\n").partition(b" ")
                 key, _, payload = rest.partition(b" ")
                 instance = key.decode(errors="replace")
                 if instance in instances and checksum == b"%08x" % zlib.crc32(rest):
-                    batch = json.loads(payload)
-                    if batch["format"] > FORMAT:
-                        raise RuncastError(f"{segment} is from a newer runcast; upgrade to read it")
-                    yield instance, batch
+                    yield instance, _parsed(payload, f"{segment}, line {number}")
+
+
+def _parsed(payload: bytes, place: str) -> Batch:
+    """A line with a true checksum was written on purpose, so it is never passed over."""
+    try:
+        batch: Batch = _LINE.validate_json(payload)
+    except ValidationError as error:
+        first = error.errors()[0]
+        if (first["loc"], first["type"]) == (("format",), "less_than_equal"):
+            raise RuncastError(f"{place} is from a newer runcast; upgrade to read it") from None
+        fault = "".join(f"{key}: " for key in first["loc"][:1]) + first["msg"]
+    else:
+        if len({len(own) for own in batch.values() if isinstance(own, list)}) == 1:
+            return batch
+        fault = "its lists differ in length"
+    raise RuncastError(f"{place} is no batch of runs ({fault}); remove it, and they are made again")
 
 
 def cutoff_of(batch: Batch) -> Cutoff:

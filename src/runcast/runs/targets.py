@@ -6,6 +6,7 @@ claims count only where that very solver takes part, so that a wrong pattern spo
 """
 
 import math
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -24,6 +25,7 @@ from runcast.user_tables import INSTANCE_COLUMNS, read_user_table
 CHECKED = "checked"
 OPTIMUM_COLUMNS = ("optimum", "optimal", "opt", "best_known", "length", "tour_length", "target")
 COLUMNS = ["instance", "target", "best", "basis"]
+_RECORD = re.compile(r"([^_]+)_(-?\d+(?:\.\d+)?(?:e[-+]\d+)?)")
 
 
 class Targets(Settings):
@@ -79,8 +81,8 @@ class Targets(Settings):
         return pd.DataFrame(rows, columns=COLUMNS).astype({"target": float, "best": float})
 
     def _noted(self, instance: str, sources: list[str]) -> list[float]:
-        names = (path.name.partition("_") for path in (self.folder / instance).glob("*_*"))
-        return [float(quality) for source, _, quality in names if source in sources]
+        names = (_RECORD.fullmatch(path.name) for path in (self.folder / instance).glob("*_*"))
+        return [float(name[2]) for name in names if name and name[1] in sources]
 
     def _best_of(self, qualities: Iterable[Any]) -> float | None:
         return (max if self.maximise else min)(qualities, default=None)

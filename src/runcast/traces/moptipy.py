@@ -13,7 +13,7 @@ from runcast.traces.points import Points, TraceColumns
 
 MARK = "BEGIN_PROGRESS"
 _PROGRESS = re.compile(rf"^{MARK}\s+(\S+)(.*?)(?:^END_PROGRESS|\Z)", re.MULTILINE | re.DOTALL)
-_SETTING = re.compile(r"^([\w.]+): *(.*?)\s*$", re.MULTILINE)
+_SETTING = re.compile(r"^([\w.]+):(.*)", re.MULTILINE)
 # By unit: the column in PROGRESS, the run's length in STATE, and the size of their unit.
 CLOCKS = {"evaluations": ("fes", "totalFEs", 1), "seconds": ("timeMS", "totalTimeMillis", 1e-3)}
 
@@ -23,7 +23,7 @@ def moptipy_points(logs: Iterable[tuple[Path, str]], columns: TraceColumns) -> P
     runs, sizes = [], {}
     for path, text in logs:
         if progress := _PROGRESS.search(text):
-            about = dict(_SETTING.findall(text))
+            about = {name: value.strip() for name, value in _SETTING.findall(text)}
             try:
                 runs.append(_run(path, progress, about, unit))
                 sizes[runs[-1].instance[0]] = float(about.get("y.nvars", about.get("f.n", "nan")))

@@ -9,13 +9,15 @@ import pandas as pd
 from runcast.anytime.traces import KEYS, Traces
 from runcast.errors import RuncastError, unknown
 from runcast.files import read_text, uncompressed
+from runcast.runs.outcome import LEAST_ON_A_CLOCK, MOST_ON_A_CLOCK
 from runcast.traces import iohprofiler, moptipy
 from runcast.traces.points import MAX_FILES, Points, TraceReading
-from runcast.traces.tables import names_for, table_points
+from runcast.traces.tables import REFERENCES, names_for, table_points
 from runcast.user_tables import UserTable, read_user_table
 
 OWN_TABLE = "traces.csv"
 CLEAR_MAJORITY = 0.75
+QUALITY_RANGE = 1e-50, 1e50
 
 
 class Source(NamedTuple):
@@ -66,7 +68,7 @@ def _is_moptipys(path: Path) -> bool:
 
 def as_traces(points: Points, reading: TraceReading, source: object) -> Traces:
     """References come from all algorithms, even if only one is taken."""
-    rows = points.rows
+    rows = _within_range(points.rows, source)
     maximise = next((m for m in (reading.maximise, points.maximise) if m is not None), None)
     maximise = _rises(rows, source) if maximise is None else maximise
     if reading.bound is not None:
@@ -79,7 +81,7 @@ def as_traces(points: Points, reading: TraceReading, source: object) -> Traces:
                 f"{source}: the quality {found:g} is beyond the bound {reading.bound:g}"
             )
     given = next(
-        (c for c in ("optimum", "best_known") if c in rows and rows[c].notna().any()), None
+        (c for c in REFERENCES if c in rows and rows[c].notna().any()), None
     )
     references = rows.groupby("instance")[given].first() if given else None
     traces = Traces.of(rows, points.unit, maximise, references, given != "best_known")
@@ -88,6 +90,18 @@ def as_traces(points: Points, reading: TraceReading, source: object) -> Traces:
     if reading.algorithm not in (known := traces.runs.algorithm.unique()):
         raise RuncastError(f"{source}: {unknown('algorithm', reading.algorithm, known)}")
     return traces.take(traces.runs.algorithm == reading.algorithm)
+
+
+def _within_range(rows: pd.DataFrame, source: object) -> pd.DataFrame:
+    """So that squares and ratios stay finite. What is too small for that becomes 0."""
+    for name in rows.columns.intersection(["time", "quality", *REFERENCES]):
+        least, most = (LEAST_ON_A_CLOCK, MOST_ON_A_CLOCK) if name == "time" else QUALITY_RANGE
+        values, lowest = rows[name].astype(float), 0 if name == "time" else -most
+        is_sound = values.between(lowest, most) | (values.isna() & (name in REFERENCES))
+        for value in values[~is_sound][:1]:
+            raise RuncastError(f"{source}: the {name} {value:g} is not from {lowest:g} to {most:.2g}")
+        rows = rows.assign(**{name: values.mask(values.abs() < least, 0)})
+    return rows
 
 
 def _rises(rows: pd.DataFrame, source: object) -> bool:

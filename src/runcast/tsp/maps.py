@@ -1,6 +1,7 @@
 """Cities from the points of interest of an OpenStreetMap extract."""
 
 from array import array
+from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Self
@@ -9,7 +10,15 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from runcast.errors import RuncastError
-from runcast.files import digest, read_json, stamp, write_json
+from runcast.files import (
+    DECOMPRESSORS,
+    MAX_BYTES,
+    digest,
+    read_chunks,
+    read_json,
+    stamp,
+    write_json,
+)
 from runcast.instances.generator import MAX_INSTANCES, Source, evenly_spread, write_compressed
 from runcast.instances.naming import find_instances
 from runcast.settings import Count, Positive, Strings
@@ -18,7 +27,7 @@ from runcast.tsp.earth import cities_on_earth, project
 from runcast.tsp.tsplib import MAP_CREDIT, format_tsplib
 
 KEYS = ["amenity", "shop", "tourism", "leisure", "historic"]
-MAX_PLACES = 20_000_000
+MAX_PLACES, MAX_EXPANSION = 20_000_000, 100
 Size = Annotated[Count, Field(ge=FEWEST_CITIES, le=MAX_CITIES)]
 
 
@@ -26,6 +35,8 @@ def read_places(path: Path, keys: Sequence[str] = KEYS) -> np.ndarray:
     """The distinct longitudes and latitudes of the nodes that have any of the keys."""
     import osmium
 
+    if path.suffix.lower() in DECOMPRESSORS:  # osmium would go on for as long as it expands
+        deque(read_chunks(path, max(MAX_BYTES, MAX_EXPANSION * (stamp(path) or [0])[0])), 0)
     degrees = array("d")
     try:
         # osmium would hand a name that begins like a URL to curl.
