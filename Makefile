@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest
 
-.PHONY: demo install test test-workflow test-slurm test-conda test-install lint benchmark benchmark-models soak
+.PHONY: demo install test test-workflow test-slurm test-conda test-install lint benchmark benchmark-accuracy study fuzz soak
 
 demo: install
 	$(BIN)/snakemake --cores all --quiet host reason
@@ -35,15 +35,28 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
-benchmark: install
-	set -e; for name in solvers features tsp fits estimates anytime plans commands workflow; do $(BIN)/python benchmarks/$$name.py; done
+benchmark: install .tools/learners/.installed
+	$(BIN)/python benchmarks speed
 
-benchmark-models: .tools/learners/.installed
-	set -e; for name in accuracy crossvalidation; do $(<D)/bin/python benchmarks/$$name.py; done
+benchmark-accuracy: .tools/learners/.installed
+	$(<D)/bin/python benchmarks accuracy
+
+# The paper's seven scenarios from their recorded runs, and the tables of docs/study.md.
+study: install
+	mkdir -p store
+	for archive in experiments/recorded/*.tar.xz; do tar -xf $$archive -C store; done
+	$(BIN)/snakemake --cores all --quiet host reason --configfile experiments/reduced.yaml
+	sed -i '/^<!-- make study/q' docs/study.md
+	cat results/_across/published.md >> docs/study.md
+
+# Thousands of damaged files for each reader, with every index in compiled code checked.
+fuzz: install
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) -n 2 --dist worksteal tests/test_fuzz.py --hypothesis-profile long
 
 soak: install
-	$(BIN)/python benchmarks/soak.py
+	$(BIN)/python benchmarks soak
 
 # uv gets an environment of its own, so that nothing is installed outside this folder.
 .tools/bin/uv:
@@ -53,7 +66,7 @@ soak: install
 # The peers of the default model are large, and no test needs them.
 .tools/learners/.installed: pyproject.toml
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --editable . ngboost torch
+	$(@D)/bin/pip install --quiet --editable ".[lkh]" ngboost torch
 	touch $@
 
 .venv/.installed: pyproject.toml uv.lock | .tools/bin/uv

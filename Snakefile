@@ -27,6 +27,7 @@ rule all:
     input:
         "results/report.html",
         expand("results/{scenario}/{name}", scenario=outline.scenarios, name=RESULT_FILES),
+        [PUBLISHED] if "tabulate_published" in outline.settings else [],
         STORE_README,
         # Named so that a job whose settings changed is never taken for a finished step between.
         expand(INSTANCES, instances=outline.instance_sets),

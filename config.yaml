@@ -24,17 +24,18 @@ solvers:
 # What a scenario does not say for itself.
 defaults:
   runs: 200              # per instance; raising it makes only the new runs
+  design: adaptive       # most of them are cut short, for a quarter of the time of `uniform`
   cutoff: {steps: 1e6}   # and/or CPU seconds; raising it repeats only the censored runs
   cores: [1, 10, 20, 30, 40]
   weigh_features: false  # whether to train again with and without each group, to show its worth
-  # short_runs: {runs: 400, cutoff: {steps: 1e4}}  # cheap, and all that many cores depend on
 
 scenarios:
   sat3-probsat:
     instances: sat3
     solver: probsat
     weigh_features: true
-    # The paper's comparison of regressors. `paper` is Pace regression.
+    # The paper's comparison of regressors, which need full runs. `paper` is Pace regression.
+    design: uniform
     models: [paper, default, simple_linear, linear, gaussian_process, rbf_network]
   sat3-sparrow: {instances: sat3, solver: sparrow}
   sat5-probsat: {instances: sat5, solver: probsat}

@@ -3,14 +3,14 @@
 Scores of the peers are kept in .tools/accuracy/peers until their data or code changes.
 """
 
-import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from common import show
 from peer_models import PEERS, ForestOfLabels, ReadByMedian
-from scenarios import FOLDER, config, load, prepare
+from scenarios import FOLDER, PAPER_GROUPS, config, load, prepare
 
 from runcast.files import digest_bytes
 from runcast.models.crossvalidation import Judge, Split, fold_splits
@@ -22,11 +22,9 @@ from runcast.tables import read_table, write_table
 
 CORES, FOLDS, SEED = (1, 10, 20, 30, 40), 10, 1
 SMALL = ("uf250-probsat", "sw100-g2wsat")  # on which probes and counting often find models
-SETTINGS = {
-    "models": [("paper", {"builtin": "paper"}), ("default", None)],
-    "paper_group": "satzilla",
-    "seed": SEED,
-}
+TSP = ["uniform-lkh", "maps-lkh"]
+MODELS = [("paper", {"builtin": "paper"}), ("default", None)]
+SETTINGS = {"models": MODELS, "paper_group": None, "seed": SEED}
 
 
 def scores(judge: Judge, learners: dict[str, Learner], splits: list[Split]) -> pd.DataFrame:
@@ -49,12 +47,16 @@ def peer_scores(name: str, data: Dataset, judge: Judge, splits: list[Split]) -> 
 
 
 def measure(name: str, peers: list[str]) -> pd.DataFrame:
-    tables = load(name)
+    tables, cores = load(name), config()["scenarios"][name].get("cores", CORES)
     judge, splits = (
-        Judge(tables.data, CORES, SEED),
+        Judge(tables.data, cores, SEED),
         fold_splits(tables.data.identities, FOLDS, SEED),
     )
-    parts = [scores(judge, tables.learners(SETTINGS), splits)]
+    learners = tables.learners(SETTINGS | {"paper_group": "hutter" if name in TSP else "satzilla"})
+    if name in TSP:
+        size = tables.data.features[["log-cities"]]
+        learners["size alone"] = DefaultLearner(replace(tables.data, features=size, groups={}))
+    parts = [scores(judge, learners, splits)]
     if name in SMALL:
         dropped = {"no probes": ["probes"], "nor counting": ["probes", "counting"]}
         blind = {k: DefaultLearner(tables.default_data.without(v)) for k, v in dropped.items()}
@@ -70,7 +72,7 @@ def feature_cost(name: str) -> dict[str, object]:
     groups, runs = (
         read_table(FOLDER / "results" / name / f"{t}.csv") for t in ("feature_groups", "runs")
     )
-    seconds = groups.query("group != 'satzilla'").groupby("group").group_seconds.first().sum()
+    seconds = groups[~groups.group.isin(PAPER_GROUPS)].groupby("group").group_seconds.first().sum()
     median = np.median(runs.seconds[~runs.short].astype(float))
     return {"scenario": name, "features": seconds, "median run": median, "share": seconds / median}
 
@@ -81,13 +83,9 @@ def extrapolation() -> pd.DataFrame:
     return table[["model", "trained_up_to", "tested_up_to", "rmse", "cc", "coverage"]]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", default=list(config()["scenarios"]))
-    parser.add_argument("--peers", nargs="*", default=list(PEERS), choices=list(PEERS))
-    options = parser.parse_args()
-    prepare(options.scenarios)
-    table = pd.concat([measure(name, options.peers) for name in options.scenarios])
+def compare(names: list[str], peers: list[str]) -> None:
+    prepare(names)
+    table = pd.concat([measure(name, peers) for name in names])
 
     def by_model(score: str, rows: pd.DataFrame) -> pd.DataFrame:
         wide = rows.pivot_table(score, ["scenario", "cores"], "model", sort=False)
@@ -96,9 +94,9 @@ def main() -> None:
     for score in ("rmse", "rmse_corrected", "cc", "cc_corrected"):
         show(score, by_model(score, table))
     show("Held-out log-likelihood", by_model("log_likelihood", table.query("cores == 1")))
-    costs = pd.DataFrame(map(feature_cost, options.scenarios))
+    costs = pd.DataFrame(map(feature_cost, names))
     show("Seconds of the default features", costs.query("features > 0").dropna())
-    if "factoring" in options.scenarios:
+    if "factoring" in names:
         show("Factoring, trained on few bits and tested on many", extrapolation())
     own = table.query("model == 'default'").dropna(subset="coverage")
     for score in ("coverage", "coverage_raw"):
@@ -106,5 +104,12 @@ def main() -> None:
         print(f"Pooled: {np.average(own[score], weights=own.instances):.3f}")
 
 
-if __name__ == "__main__":
-    main()
+def beside_peers(folder: Path, seed: int) -> None:
+    compare([name for name in config()["scenarios"] if name not in TSP], list(PEERS))
+
+
+def tsp(folder: Path, seed: int) -> None:
+    compare(TSP, [])
+
+
+PARTS = [beside_peers, tsp]

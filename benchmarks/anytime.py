@@ -1,30 +1,30 @@
-"""The study of Qi, Weise and Li on its published traces and, with --fresh, on runs made here."""
+"""The study of Qi, Weise and Li on its published traces and, on runs made here."""
 
-import argparse
 import subprocess
 import tarfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from common import ROOT, RUNCAST, SHARED, show
-from scipy.optimize import least_squares
-from scipy.special import expit
+from peer_curves import scipy_phi
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from runcast.anytime.continuation import usable_history
 from runcast.anytime.evaluation import grid_phi, score_progress, score_unseen, times_ahead
 from runcast.anytime.fitting import Curves
 from runcast.anytime.identification import confusion_table
+from runcast.anytime.multiwalk import summarise_quality
 from runcast.anytime.shapes import FORMULAS, MODELS
 from runcast.anytime.traces import Traces
+from runcast.api.studies import read_traces
 from runcast.instances.features import features_of_files
 from runcast.instances.groups import Group
 from runcast.instances.naming import find_instances
 from runcast.models.crossvalidation import fold_splits
 from runcast.report.across import Across
-from runcast.studies import read_traces
 from runcast.tables import read_table
 from runcast.workflow.traces import read_scenario_traces
 
@@ -35,22 +35,23 @@ SETUPS = [f"hc-flips={f}-restarts={r}" for f in "12m" for r in ("false", "true")
 RUNS_FOR_SCIPY = 600
 
 
-def published() -> tuple[Traces, pd.DataFrame]:
+def published(folder: Path, seed: int) -> None:
     with tarfile.open(SHARED / "anytime" / "satlib_instances.tar.xz") as archive:
         archive.extractall(FOLDER, filter="data")
     files = find_instances([f"{FOLDER}/satlib/*.cnf"])
     features = features_of_files(files, [Group(name="sizes"), Group(name="messages")], jobs=1)
-    return read_traces(SHARED / "anytime" / "maxsat_traces.csv.xz").traces, features
+    study(read_traces(SHARED / "anytime" / "maxsat_traces.csv.xz").traces, features)
 
 
-def fresh() -> tuple[Traces, pd.DataFrame]:
+def fresh(folder: Path, seed: int) -> None:
+    FOLDER.mkdir(parents=True, exist_ok=True)
     targets = [f"results/{name}/traces.csv" for name in SETUPS] + [
         f"results/{SETUPS[0]}/features.csv"
     ]
     config = ["--configfile", ROOT / "experiments" / "anytime.yaml", "--quiet", "all"]
     subprocess.run([*RUNCAST, "run", *targets, *config], cwd=FOLDER, check=True)
     features = read_table(FOLDER / targets[-1]).set_index("instance")
-    return read_scenario_traces(SETUPS, {}, FOLDER / "results"), features
+    study(read_scenario_traces(SETUPS, {}, FOLDER / "results"), features)
 
 
 def by_algorithm(traces: Traces) -> Iterator[Traces]:
@@ -92,24 +93,6 @@ def fits(traces: Traces, features: pd.DataFrame) -> None:
     show("The logistic on every run", [row])
 
 
-def scipy_phi(traces: Traces, run: int) -> float:
-    """One informed start, and an exact Jacobian."""
-    own = slice(traces.starts[run], traces.starts[run + 1])
-    logs, gaps = np.log(traces.times[own]), traces.gaps[own]
-    root = 1 / np.sqrt(np.maximum(gaps, traces.floor))
-
-    def errors(p: np.ndarray) -> np.ndarray:
-        return root * (p[0] + p[1] * expit(-p[2] * logs - p[3]) - gaps)
-
-    def jacobian(p: np.ndarray) -> np.ndarray:
-        f = expit(-p[2] * logs - p[3])
-        return (root * [f * 0 + 1, f, -p[1] * f * (1 - f) * logs, -p[1] * f * (1 - f)]).T
-
-    first = [gaps[-1], np.ptp(gaps), 1, -np.median(logs)]
-    found = least_squares(errors, first, jacobian, method="lm" if len(gaps) > 3 else "trf")
-    return float(np.mean(found.fun**2))
-
-
 def identification(traces: Traces, features: pd.DataFrame) -> None:
     show("Accuracy", Across(identification=confusion_table(traces, FOLDS, SEED)).accuracies())
 
@@ -130,16 +113,8 @@ def unseen(traces: Traces, features: pd.DataFrame) -> None:
         "Median Φ with n = 150 and 250 held out",
         table.assign(ratio=table.default / table.own_logistic).reset_index(),
     )
-    rows = scored(folds_of(features))[1]
-    rows = rows.assign(
-        error=(rows.predicted - rows.actual).abs(),
-        bias=rows.predicted - rows.actual,
-        coverage=rows.actual.between(rows.lower - 1e-6, rows.upper + 1e-6),
-    )
-    show(
-        "Best quality by cores, on unseen instances",
-        rows.groupby("cores")[["error", "bias", "coverage"]].mean().reset_index(),
-    )
+    quality = summarise_quality(scored(folds_of(features))[1], traces.floor)
+    show("Best quality by cores, on unseen instances", quality)
 
 
 def boosting(traces: Traces, window: tuple[int, int], held_out: list[pd.Index]) -> np.ndarray:
@@ -173,18 +148,10 @@ def progress(traces: Traces, features: pd.DataFrame) -> None:
     show("Median Φ of a running job's future", table.join(covered).round(3).reset_index())
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (fits, identification, unseen, progress)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--fresh", action="store_true")
-    options = parser.parse_args()
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    traces, features = fresh() if options.fresh else published()
+def study(traces: Traces, features: pd.DataFrame) -> None:
     Curves(traces.take(traces.runs.index < 2), per_run=True).table(list(MODELS))  # compiles
-    for name in options.parts:
-        parts[name](traces, features)
+    for part in (fits, identification, unseen, progress):
+        part(traces, features)
 
 
-if __name__ == "__main__":
-    main()
+PARTS = [published, fresh]

@@ -1,6 +1,5 @@
 """What the benchmarks share: instances, peers and measurement."""
 
-import argparse
 import contextlib
 import os
 import subprocess
@@ -11,15 +10,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
+import yaml
 
 from runcast.cli.output import print_table
+from runcast.instances.manifest import generator_from
 from runcast.runs.hardware import cpu_model
 from runcast.runs.process import Limits, Processes
-from runcast.sat.generators import RandomKsat
 from runcast.seeds import stream
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
+LEARNERS = ROOT / ".tools/learners/bin/python"  # which has NGBoost and PyTorch
 RUNCAST = [sys.executable, "-m", "runcast"]
 SHAPES = {
     "3-SAT n=250": {"k": 3, "variables": 250, "ratio": 4.26},
@@ -35,17 +36,18 @@ class Cost(NamedTuple):
     output: str
 
 
-def seed_option(description: str | None) -> int:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--seed", type=int, default=1, help="for instances and runs")
-    return parser.parse_args().seed
-
-
 def write_formula(folder: Path, shape: dict[str, Any], *purpose: Any) -> Path:
-    generator = RandomKsat(generator="random_ksat", count=1, **shape)
+    generator = generator_from({"generator": "random_ksat", "count": 1} | shape)
     path = folder / f"{'-'.join(map(str, [*shape.values(), *purpose]))}.cnf"
     path.write_bytes(generator.generate(stream("benchmark", shape, purpose)))
     return path
+
+
+def configure(folder: Path, instances: dict, scenario: dict, **top: object) -> None:
+    """An experiment with the one set `i` and the one scenario `s`."""
+    config = {"instances": {"i": instances}, "scenarios": {"s": {"instances": "i", **scenario}}}
+    folder.mkdir(exist_ok=True)
+    (folder / "config.yaml").write_text(yaml.safe_dump(config | top))
 
 
 def peers() -> Path:

@@ -1,13 +1,15 @@
 """`runcast fit` on real runs: its error from 100 of them, its intervals, and censoring."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import scenarios
-from common import SHARED, seed_option, show
+from common import SHARED, show
 
 from runcast.models.dataset import Dataset
+from runcast.models.metrics import is_covered
 from runcast.models.training import DefaultLearner
 from runcast.rtd.empirical import multiwalk_labels
 from runcast.rtd.estimates import CANDIDATES, estimate_multiwalks
@@ -38,14 +40,11 @@ def many_cores(name: str, seed: int) -> dict[str, object]:
         is_seen = samples.turns(stream("benchmark", seed, repeat)) < RUNS
         seen, unseen = samples.keep(is_seen)[0], multiwalk_labels(samples.keep(~is_seen)[0], CORES)
         found = estimate_multiwalks(seen, [CORES], CANDIDATES, seed)
-        miss, allowed = (
-            np.log10(x / found.expected)
-            for x in (unseen.mean, np.where(unseen.mean < found.expected, found.lower, found.upper))
-        )
+        intervals = found.assign(predicted=found.expected, actual=unseen.mean)
         columns = {
             "fit": abs(found.expected / truth - 1),
             "empirical": abs(multiwalk_labels(seen, CORES).mean / truth - 1),
-            "covered": miss**2 <= allowed**2 + 1.645**2 * unseen.log10_variance,
+            "covered": is_covered(intervals, unseen.log10_variance),
         }
         rows.append(pd.DataFrame(columns).assign(family=found.family))
     table = pd.concat(rows)
@@ -104,8 +103,10 @@ def stalling(algorithm: str, seed: int) -> dict[str, object]:
     return row
 
 
-if __name__ == "__main__":
-    seed = seed_option(__doc__)
+def fits(folder: Path, seed: int) -> None:
     show(f"Median error at {CORES} cores", [many_cores(name, seed) for name in TABLES])
     show("Median bias of the mean", [censored(*item, seed) for item in uncensored().items()])
     show("TSP-ECJ2018", [stalling(name, seed) for name in ("eax", "lkh.restart")])
+
+
+PARTS = [fits]

@@ -1,19 +1,19 @@
 """Plans replayed against recorded runs that they were not made from."""
 
-import argparse
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from common import show
 from scenarios import load, prepare
 
+from runcast.api.prediction import Predictor
 from runcast.models.saving import train_for_saving
 from runcast.planning.beliefs import Beliefs
 from runcast.planning.budget import plan_budget
 from runcast.planning.deadline import cores_for_deadline
 from runcast.planning.schedule import play
-from runcast.prediction import Predictor
 from runcast.rtd.empirical import survival_after
 from runcast.rtd.samples import Samples
 from runcast.seeds import stream
@@ -37,10 +37,7 @@ def trials(name: str) -> Iterator[tuple[str, Beliefs, Samples]]:
     samples, half = data.samples, random.permutation(data.samples.size) % 2 == 0
     is_even = samples.turns(random) % 2 == 0
     for side in (True, False):
-        sources = {"groups": [], "command": None, "table": None}
-        model = Predictor(
-            train_for_saving(data.take(half != side), tables.unit, sources, pd.Series(dtype=float))
-        )
+        model = Predictor(train_for_saving(data.take(half != side), tables.unit))
         new = data.take(half == side)
         yield "model", model.beliefs(new.features), new.samples.keep(~new.samples.short)[0]
         unseen, tested = samples.keep((is_even == side) & ~samples.short)
@@ -122,12 +119,10 @@ def deadline_rows(beliefs: Beliefs, samples: Samples) -> Iterator[dict[str, floa
                     yield {"wanted": wanted, "stated": row.probability, "met": met}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", default=SCENARIOS)
-    names, budgets, deadlines = parser.parse_args().scenarios, [], []
-    prepare(names)
-    for name in names:
+def replays(folder: Path, seed: int) -> None:
+    budgets, deadlines = [], []
+    prepare(SCENARIOS)
+    for name in SCENARIOS:
         for basis, beliefs, samples in trials(name):
             keys = {"scenario": name, "from": basis}
             budgets += [keys | row for row in budget_rows(beliefs, samples)]
@@ -149,5 +144,4 @@ def main() -> None:
     )
 
 
-if __name__ == "__main__":
-    main()
+PARTS = [replays]

@@ -1,5 +1,6 @@
 """The real scenarios that accuracy is measured on, prepared by the workflow and then kept."""
 
+import shutil
 import subprocess
 import tarfile
 from types import SimpleNamespace
@@ -11,6 +12,7 @@ from common import ROOT, RUNCAST, SHARED
 from runcast.workflow.dataset import ScenarioTables, read_scenario
 
 FOLDER = ROOT / ".tools" / "accuracy"
+PAPER_GROUPS = ["satzilla", "hutter"]
 RUNS = SHARED / "runs"
 SLS_SUITES = ("uf20-81R", "uf75-325", "ruf75-320R", "5uf50-1050", "7uf20-1760")
 SAT11_SOLVERS = {
@@ -21,17 +23,11 @@ SAT11_SOLVERS = {
 
 
 def config() -> dict[str, Any]:
-    experiments = ROOT / "experiments"
-    instances = yaml.safe_load((experiments / "accuracy.yaml").read_text())["instances"]
-    scenarios: dict[str, Any] = {
-        f"{name}-probsat": {
-            "instances": name,
-            "runs_from": str(experiments / "recorded" / f"{name}-probsat.csv.xz"),
-        }
-        for name in instances
-    }
-    satlib = (("uf250", "uf250-1065", "probsat"), ("sw100", "sw100-8-lp5-c5", "g2wsat"))
-    for name, folder, solver in satlib:
+    study = yaml.safe_load((ROOT / "experiments/reduced.yaml").read_text())
+    instances, scenarios = study["instances"], study["scenarios"]
+    instances["maps"]["extracts"] = str(ROOT / instances["maps"]["extracts"])
+    satlib = [("uf250", "uf250-1065", solver) for solver in ("probsat", "sparrow")]
+    for name, folder, solver in [*satlib, ("sw100", "sw100-8-lp5-c5", "g2wsat")]:
         instances[name] = {"files": f"{SHARED}/satlib/{folder}/*.cnf"}
         runs = {"solver": solver, "runs": 500, "cutoff": {"steps": 10**8}}
         scenarios[f"{name}-{solver}"] = {"instances": name} | runs
@@ -53,6 +49,8 @@ def prepare(names: list[str]) -> None:
     with tarfile.open(RUNS / "sls-small" / "cnf.tar.xz") as archive:
         if not (FOLDER / SLS_SUITES[-1]).exists():
             archive.extractall(FOLDER, filter="data")
+    for path in ROOT.glob("experiments/recorded/*.tar.xz"):
+        shutil.unpack_archive(path, FOLDER / "store", filter="data")
     whole = config()
     chosen = whole | {"scenarios": {name: whole["scenarios"][name] for name in names}}
     (FOLDER / "config.yaml").write_text(yaml.safe_dump(chosen))
@@ -64,4 +62,4 @@ def load(name: str) -> ScenarioTables:
     results, instances = FOLDER / "results", config()["scenarios"][name].get("instances")
     files = {t: results / name / f"{t}.csv" for t in ("runs", "features", "feature_groups")}
     manifests = [results / "_work" / "instances" / f"{instances}.csv"] if instances else []
-    return read_scenario(SimpleNamespace(**files, instances=manifests), withheld=["satzilla"])
+    return read_scenario(SimpleNamespace(**files, instances=manifests), PAPER_GROUPS)

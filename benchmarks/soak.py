@@ -4,10 +4,9 @@ import random
 import signal
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from common import ROOT, seed_option
+from common import ROOT
 
 sys.path.append(str(ROOT / "tests"))
 from helpers import wait_until
@@ -34,37 +33,33 @@ def new_project(folder: Path) -> Project:
     return project
 
 
-def main() -> None:
-    chance = random.Random(seed_option(__doc__))
-    with tempfile.TemporaryDirectory() as root:
-        calm, troubled = new_project(Path(root, "calm")), new_project(Path(root, "troubled"))
-        calm.run(*TARGETS)
-        (troubled.folder / "pause").write_text("0.1")
-        kept: set[tuple[str, str]] = set()
-        for kill in range(1, KILLS + 1):
-            process, way = troubled.start(*TARGETS), chance.choice(list(WAYS))
-            if chance.random() < 0.7:  # or most kills would fall into Snakemake's start
-                wait_until(lambda known=kept: len(troubled.stored()) > len(known), 120)
-            try:
-                output = process.communicate(timeout=chance.uniform(0, 3))[0]
-                sys.exit(f"The workflow ended by itself before kill {kill}:\n{output}")
-            except subprocess.TimeoutExpired:
-                WAYS[way](process)
-                process.wait()
-            before, kept = kept, set(troubled.stored())
-            assert before <= kept, "a stored run was lost"
-            print(f"{kill}: {way}; {len(kept)} runs stored", file=sys.stderr)
-        (troubled.folder / "pause").unlink()
-        troubled.run(*TARGETS)
+def kills(root: Path, seed: int) -> None:
+    chance = random.Random(seed)
+    calm, troubled = new_project(Path(root, "calm")), new_project(Path(root, "troubled"))
+    calm.run(*TARGETS)
+    (troubled.folder / "pause").write_text("0.1")
+    kept: set[tuple[str, str]] = set()
+    for kill in range(1, KILLS + 1):
+        process, way = troubled.start(*TARGETS), chance.choice(list(WAYS))
+        if chance.random() < 0.7:  # or most kills would fall into Snakemake's start
+            wait_until(lambda known=kept: len(troubled.stored()) > len(known), 120)
+        try:
+            output = process.communicate(timeout=chance.uniform(0, 3))[0]
+            sys.exit(f"The workflow ended by itself before kill {kill}:\n{output}")
+        except subprocess.TimeoutExpired:
+            WAYS[way](process)
+            process.wait()
+        before, kept = kept, set(troubled.stored())
+        assert before <= kept, "a stored run was lost"
+        print(f"{kill}: {way}; {len(kept)} runs stored", file=sys.stderr)
+    (troubled.folder / "pause").unlink()
+    troubled.run(*TARGETS)
 
-        same = ["instance", "seed", "status", "steps"]
-        for scenario in troubled.config["scenarios"]:
-            assert troubled.table(scenario=scenario)[same].equals(
-                calm.table(scenario=scenario)[same]
-            )
-        assert sorted(troubled.stored()) == sorted(calm.stored()), "a run was stored twice"
-        print(f"{KILLS} kills: all {len(calm.stored())} runs are stored once, with the same steps")
+    same = ["instance", "seed", "status", "steps"]
+    for scenario in troubled.config["scenarios"]:
+        assert troubled.table(scenario=scenario)[same].equals(calm.table(scenario=scenario)[same])
+    assert sorted(troubled.stored()) == sorted(calm.stored()), "a run was stored twice"
+    print(f"{KILLS} kills: all {len(calm.stored())} runs are stored once, with the same steps")
 
 
-if __name__ == "__main__":
-    main()
+PARTS = [kills]

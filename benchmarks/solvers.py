@@ -6,17 +6,25 @@ Runs on n=250 are too short for the peers' clocks, so those formulas are unsatis
 
 import itertools
 import re
-import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from common import SHAPES, measure, peers, seed_option, show, write_formula
+import numpy as np
+from common import RUNCAST, SHAPES, configure, measure, peers, show, write_formula
 
 from runcast.runs.direct import builtin_solver
 from runcast.runs.outcome import Cutoff
 from runcast.sat.dimacs import read_dimacs
 from runcast.sat.generators import is_satisfiable
+from runcast.tables import read_table
 
-FORMULAS, SEEDS, STEPS = 3, 2, 2_000_000
+TURNS = 6
+# With the steps of one turn. A million variables need some millions to leave the first descent.
+SETS = {name: (shape, 1_500_000) for name, shape in SHAPES.items()} | {
+    "small world": ({"generator": "small_world"}, 1_000_000),
+    "7-SAT n=100": ({"k": 7, "variables": 100, "ratio": 87}, 200_000),
+    "3-SAT n=1,000,000": ({"k": 3, "variables": 1_000_000, "ratio": 4.2}, 2_000_000),
+}
 UBCSAT_OPTIONS = {
     "sparrow": ["sparrow", "-v", "sat11"],
     "g2wsat": ["g2wsat"],
@@ -24,45 +32,66 @@ UBCSAT_OPTIONS = {
 }
 
 
-def run_peer(solver: str, path: Path, seed: int) -> tuple[float, float]:
-    if solver == "probsat":
-        command = [peers() / "yalsat-03v/yalsat", "-v", "-n", path, seed, STEPS]
+def run_peer(solver: str, path: Path, seed: int, steps: int, runs: int) -> np.ndarray:
+    """The steps and the seconds of so many runs together."""
+    if solver != "probsat":
+        command = [peers() / "ubcsat2006", "-alg", *UBCSAT_OPTIONS[solver], "-i", path]
+        options = ["-seed", seed, "-cutoff", steps, "-runs", runs]
+        output = measure([*command, *options], codes=(0, 10)).output
+        report = dict(re.findall(r"^(\w+) = (\S+)", output, re.MULTILINE))
+        return np.array([runs * float(report["Steps_Mean"]), float(report["TotalCPUTimeElapsed"])])
+    totals = np.zeros(2)
+    for own_seed in range(seed, seed + runs):
+        command = [peers() / "yalsat-03v/yalsat", "-v", "-n", path, own_seed, steps]
         output = measure(command, codes=(0, 10)).output
-        steps, thousands = map(float, re.findall(r"(\d+) flips, ([\d.]+) thousand", output)[-1])
-        return steps, steps / thousands / 1000
-    command = [peers() / "ubcsat2006", "-alg", *UBCSAT_OPTIONS[solver], "-i", path]
-    output = measure([*command, "-seed", seed, "-cutoff", STEPS], codes=(0, 10)).output
-    report = dict(re.findall(r"^(\w+) = (\S+)", output, re.MULTILINE))
-    return float(report["Steps_Mean"]), float(report["TotalCPUTimeElapsed"])
+        made, thousands = map(float, re.findall(r"(\d+) flips, ([\d.]+) thousand", output)[-1])
+        totals += made, made / thousands / 1000
+    return totals
 
 
-def formulas(folder: Path, shape: dict, seed: int) -> list[Path]:
-    unfiltered = shape | {"only_satisfiable": False}
-    paths = (write_formula(folder, unfiltered, seed, number) for number in itertools.count())
-    if shape["variables"] == 250:
-        paths = (path for path in paths if not is_satisfiable(read_dimacs(path)))
-    return list(itertools.islice(paths, FORMULAS))
+def formulas(folder: Path, shape: dict, seed: int) -> Iterator[Path]:
+    if "k" in shape:
+        shape = shape | {"only_satisfiable": False}
+    for number in itertools.count():
+        path = write_formula(folder, shape, seed, number)
+        if shape.get("variables") != 250 or not is_satisfiable(read_dimacs(path)):
+            yield path
 
 
-def main() -> None:
-    master, rows = seed_option(__doc__), []
-    with tempfile.TemporaryDirectory() as folder:
-        for name, shape in SHAPES.items():
-            paths = formulas(Path(folder), shape, master)
-            for solver in ("probsat", *UBCSAT_OPTIONS):
-                ours, theirs = [], []
-                for path, seed in itertools.product(paths, range(master, master + SEEDS)):
-                    run = builtin_solver(solver, {}).bind(read_dimacs(path))
-                    ours.append(run(seed, Cutoff(STEPS))[1:3])
-                    theirs.append(run_peer(solver, path, seed))
-                ours_rate, their_rate = (
-                    sum(steps for steps, _ in runs) / sum(seconds for _, seconds in runs) / 1e6
-                    for runs in (ours, theirs)
-                )
-                rates = {"runcast": ours_rate, "peer": their_rate, "ratio": ours_rate / their_rate}
-                rows.append({"instances": name, "solver": solver, **rates})
+def rates(solver: str, paths: list[Path], steps: int, seed: int) -> dict[str, float]:
+    """Where runs end early, there are as many as it takes to make the steps."""
+    ours, theirs = np.zeros(2), np.zeros(2)
+    for turn, path in enumerate(paths, 1):
+        run, runs = builtin_solver(solver, {}).bind(read_dimacs(path)), 0
+        while ours[0] < turn * steps or not runs:
+            ours += run(1000 * seed + runs, Cutoff(steps))[1:3]
+            runs += 1
+        theirs += run_peer(solver, path, 1000 * seed, steps, runs)
+    own, peer = (made / seconds / 1e6 for made, seconds in (ours, theirs))
+    return {"runcast": own, "peer": peer, "ratio": own / peer}
+
+
+def speed(folder: Path, seed: int) -> None:
+    rows = []
+    for name, (shape, steps) in SETS.items():
+        turns = 1 if shape.get("variables", 0) >= 10**6 else TURNS
+        paths = list(itertools.islice(formulas(folder, shape, seed), turns))
+        for solver in ("probsat", *UBCSAT_OPTIONS):
+            rows.append({"instances": name, "solver": solver, **rates(solver, paths, steps, seed)})
     show("Millions of steps per CPU second", rows)
 
 
-if __name__ == "__main__":
-    main()
+def two_cores(folder: Path, seed: int) -> None:
+    """The whole solve stage, with Snakemake and its plans. Both make the very same runs."""
+    instances = {"generator": "random_ksat", "count": 8, **SHAPES["3-SAT n=10,000"]}
+    scenario, rows = {"solver": "probsat", "runs": 40, "cutoff": {"steps": 6e6}}, []
+    for cores in (1, 2):
+        configure(own := folder / f"on-{cores}", instances, scenario, seed=seed)
+        measure([*RUNCAST, "run", "results/_work/instances/i.csv"], own)
+        cost = measure([*RUNCAST, "run", "results/s/runs.csv", "--cores", cores], own)
+        each = read_table(own / "results/s/runs.csv").seconds.mean()
+        rows.append({"cores": cores, "seconds": cost.wall_seconds, "seconds per run": each})
+    show("Solving", [row | {"speed-up": rows[0]["seconds"] / row["seconds"]} for row in rows])
+
+
+PARTS = [speed, two_cores]

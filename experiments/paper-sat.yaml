@@ -2,6 +2,8 @@
 #   runcast check --configfile experiments/paper-sat.yaml
 #   snakemake --profile slurm --configfile experiments/paper-sat.yaml
 
+published: experiments/published.csv
+
 instances:
   sat3: {generator: random_ksat, k: 3, variables: 10000, ratio: 4.2, count: 500}
   sat5: {generator: random_ksat, k: 5, variables: 500, ratio: 20, count: 500}

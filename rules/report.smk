@@ -1,5 +1,6 @@
 SECTION = WORK + "/report/{scenario}.json"
 COMPARISON = {name: f"results/_across/{name}.csv" for name in ("ranking", "shares", "crossings")}
+PUBLISHED = "results/_across/published.md"
 TABLES = [
     *("runs", "failures", "features", "feature_groups", "fits", "cores", "restarts"),
     *("predictions", "forecasts", "metrics", "diagnostics", "extrapolation"),
@@ -30,6 +31,25 @@ rule compare_solvers:
         runtime=lambda _, attempt: outline.minutes(30, attempt),
     script:
         "../scripts/compare_solvers.py"
+
+
+rule tabulate_published:
+    input:
+        expand(
+            "results/{scenario}/{name}.csv",
+            scenario=outline.scenarios,
+            name=["runs", "fits", "forecasts", "metrics"],
+        ),
+        settings=settings("tabulate_published", "all"),
+    output:
+        PUBLISHED,
+    log:
+        LOGS + "/tabulate_published.log",
+    localrule: True
+    conda:
+        ENV
+    script:
+        "../scripts/tabulate_published.py"
 
 
 rule draw_scenario:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from runcast.api.comparison import compare_runs
 from runcast.errors import RuncastError
 from runcast.planning.comparison import CROSSING_COLUMNS, RANKING_COLUMNS, SHARE_COLUMNS
-from runcast.plans import compare_runs
 from runcast.runs.tables import read_own_runs
 from runcast.tables import write_table
 from runcast.workflow.job import job

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from runcast.files import write_json
 from runcast.instances.features import group_features, stored_features
-from runcast.instances.foreign_features import command_features
 from runcast.instances.groups import Group
+from runcast.runs.feature_command import command_features
 from runcast.tables import read_table
 from runcast.workflow.job import job
 

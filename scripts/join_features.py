@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from runcast.files import read_json
+from runcast.instances.feature_tables import read_feature_table, rows_for
 from runcast.instances.features import Features, feature_table, join_groups
-from runcast.instances.foreign_features import read_feature_table, rows_for
 from runcast.tables import read_table, write_table
 from runcast.traces.points import TraceReading
 from runcast.traces.reading import read_source

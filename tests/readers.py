@@ -15,10 +15,11 @@ import pandas as pd
 
 import runcast
 from runcast.config.experiment import load_experiment
-from runcast.instances.foreign_features import read_feature_table
+from runcast.instances.feature_tables import read_feature_table
 from runcast.instances.groups import Group
 from runcast.racing.series import read_plan
 from runcast.registry import PROBLEMS
+from runcast.report.published import read_published
 from runcast.runs.direct import builtin_solver
 from runcast.runs.merge import merge_parts
 from runcast.runs.outcome import Cutoff
@@ -74,6 +75,10 @@ def features(path):
 
 def optima(path):
     assert np.isfinite(list(read_optima(path).values())).all()
+
+
+def published(path):
+    assert (read_published(path, ["a"]).cores >= 1).all()
 
 
 def plan(path):
@@ -184,6 +189,7 @@ READERS = {
     "ASlib cutoff": Reader(runs, "description.txt", DESCRIPTION, (("algorithm_runs.arff", ARFF),)),
     "features": Reader(features, "a.csv", "Title\ninstance;x;y\na.cnf;1,5;2\nb;NA;-3\n"),
     "optima": Reader(optima, "a.csv", "name,optimum\na,7542\nb,21282\n"),
+    "published": Reader(published, "a.csv", "scenario,cores,rmse,cc\na,1,0.2,0.8\na,8,0.3,0.7\n"),
     "plan": Reader(plan, "a.csv", PLAN),
     "traces": Reader(traces, "a.csv", TRACES),
     "moptipy": Reader(traces, "a.txt", MOPTIPY),

@@ -4,12 +4,14 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from runcast.api import fit
+    from runcast.api.comparison import compare
+    from runcast.api.fitting import fit
+    from runcast.api.plans import plan
+    from runcast.api.prediction import load_model
+    from runcast.api.running import forecast
+    from runcast.api.studies import curves, read_traces
     from runcast.errors import RuncastError
     from runcast.models.pace import PaceRegression
-    from runcast.plans import compare, plan
-    from runcast.prediction import load_model
-    from runcast.studies import curves, forecast, read_traces
 
 __all__ = [
     "PaceRegression",
@@ -27,13 +29,13 @@ __all__ = [
 _HOMES = {
     "PaceRegression": "models.pace",
     "RuncastError": "errors",
-    "compare": "plans",
-    "curves": "studies",
-    "fit": "api",
-    "forecast": "studies",
-    "load_model": "prediction",
-    "plan": "plans",
-    "read_traces": "studies",
+    "compare": "api.comparison",
+    "curves": "api.studies",
+    "fit": "api.fitting",
+    "forecast": "api.running",
+    "load_model": "api.prediction",
+    "plan": "api.plans",
+    "read_traces": "api.studies",
 }
 
 

@@ -31,6 +31,9 @@ class ProblemEntry(NamedTuple):
     size_feature: str | None = None
     likely_suffixes: tuple[str, ...] = ()  # that a command takes for it, though config does not
 
+    def file_format(self) -> Any:
+        return self.format.load()()
+
     @property
     def usual_groups(self) -> list[str]:
         return [*filter(None, [self.paper_group]), *self.default_groups]

@@ -105,6 +105,9 @@ Count = Annotated[Whole, Field(ge=1, le=2**53)]
 Positive = Annotated[Real, Field(gt=0)]
 Probability = Annotated[Real, Field(ge=0, le=1)]
 Gap = Annotated[Real, BeforeValidator(_read_percent), AfterValidator(_below_one)]
+Share = Annotated[
+    float, Field(gt=0, lt=1), BeforeValidator(_read_number), BeforeValidator(_read_percent)
+]
 Listed = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Strings = Annotated[list[str], Listed]
 

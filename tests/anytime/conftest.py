@@ -1,6 +1,6 @@
 import pytest
 
-from runcast.studies import read_traces
+from runcast.api.studies import read_traces
 
 
 @pytest.fixture(scope="session")

@@ -61,6 +61,10 @@ def test_a_race_prints_a_model_in_the_competitions_format():
     assert "Not solved" in runcast("race", "a.cnf", "--max-steps", 1, code=1).stderr
 
 
+def test_walks_that_finish_together_end_quietly():
+    assert runcast("race", "a.cnf", "--cores", 2, "--repeat", 100).stderr == ""
+
+
 def test_a_race_of_lkh_prints_a_tour(elkai):
     Path("a.tsp").write_bytes(format_tsplib(cities := random_cities(3, 9)))
     assert "needs a --target" in runcast("race", "a.tsp", code=1).stderr

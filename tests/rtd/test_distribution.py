@@ -39,7 +39,7 @@ def test_functions_agree_with_scipy(name):
 
 @pytest.mark.parametrize("n", CORES)
 def test_means_match_closed_forms(n):
-    assert make("exponential").speedup(n) == pytest.approx(n, rel=1e-9)
+    assert make("exponential").mean() / make("exponential").mean(n) == pytest.approx(n, rel=1e-9)
     assert make("shifted_exponential").mean(n) == pytest.approx(9 + 70 / n, rel=1e-9)
     for shape in (0.2, 0.7, 5):
         expected = 70 * n ** (-1 / shape) * gamma(1 + 1 / shape)

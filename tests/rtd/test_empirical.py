@@ -53,3 +53,9 @@ def test_ten_races_add_the_noise_of_a_gamma_variable(random):
     means = raced_means(Samples.of_rows(times, times > 0), 4, 10, random)
     assert means.mean() == pytest.approx(1 / 4, rel=0.03)
     assert np.log10(means).std() == pytest.approx(0.14, abs=0.01)
+
+
+def test_a_cutoff_that_ties_with_a_solved_run_is_no_tick_of_the_clock():
+    times, solved = np.tile([1.5, 1.5, 90.25], 5), np.tile([True, False, True], 5)
+    samples = Samples.of(times, solved, np.repeat(np.arange(5), 3))
+    assert samples.unrounded().times.tolist() == times.tolist()

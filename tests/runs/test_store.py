@@ -111,7 +111,7 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
     ]
     assert read(tmp_path, Cutoff(99), runs=3) == expected
     merged = merge_runs(request(tmp_path, Cutoff(99), 3, traced_runs=3), IDENTITY, MANIFEST)
-    assert (merged.outputs, merged.traces) == ({2: "boom"}, {0: [[3, 0.1, 7.0]]})
+    assert (merged.outputs, merged.traces) == ({2: "boom"}, {0: [(3, 0.1, 7.0)]})
 
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):

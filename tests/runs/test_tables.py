@@ -61,8 +61,8 @@ def test_compressed_files_and_data_frames_read_alike(tmp_path):
 
 def test_a_broken_or_huge_parquet_file_is_refused(tmp_path, monkeypatch):
     pd.DataFrame({"instance": "a", "runtime": range(99)}).to_parquet(path := tmp_path / "r.parquet")
-    monkeypatch.setattr("runcast.user_tables.MAX_PARQUET_CELLS", 100)
-    with pytest.raises(RuncastError, match="larger than the limit"):
+    monkeypatch.setattr("runcast.user_tables.MAX_CELLS", 100)
+    with pytest.raises(RuncastError, match="more than the limit"):
         read_runs(path)
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(RuncastError, match="not a sound Parquet file"):

@@ -127,3 +127,17 @@ def test_short_runs_take_the_next_seeds_and_can_later_become_full_ones(project):
     project.scenario["runs"] = 16
     assert project.runs_made(RUNS) == (runs.short & (runs.status == "cutoff")).sum()
     project.assert_steps_are_the_mocks(48)
+
+
+def test_the_adaptive_design_shares_its_runs_with_the_uniform_one(project):
+    project.scenario |= {"runs": 30, "design": "adaptive", "cores": [1, 30]}
+    project.run(RUNS)
+    runs = project.table()
+    assert runs.short.any() and (~runs.short).groupby(runs.instance).sum().min() >= 3
+    assert ((runs.status == "solved") == (runs.steps == 1 + runs.seed % 100)).all()
+    project.scenario["design"] = "uniform"
+    assert 0 < project.runs_made(RUNS) <= (runs.short & (runs.status == "cutoff")).sum()
+    project.assert_steps_are_the_mocks(90)
+    project.scenario["design"] = "adaptive"
+    assert project.runs_made(RUNS) == 0
+    assert project.table()[["seed", "status", "steps"]].equals(runs[["seed", "status", "steps"]])

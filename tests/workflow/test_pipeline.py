@@ -33,8 +33,16 @@ def test_the_whole_chain_on_generated_instances(project):
             "forest": {"class": "sklearn.ensemble.RandomForestRegressor", "n_estimators": 5}
         },
         "scenarios": {"s": scenario},
+        "published": "published.csv",
     }
+    published = "scenario,cores,rmse,cc,source\ns,10,0.25,0.8,<b>|\ns,40,0.5,0.6,\n"
+    (project.folder / "published.csv").write_text(published)
     project.run()
+    study = (project.folder / "results/_across/published.md").read_text()
+    paper = project.table("metrics").query("model == 'paper' and cores == 10").iloc[0]
+    assert f"| 10 | 0.25, 0.80 | {paper.rmse_10_races:.2f}, " in study
+    assert "| 40 | 0.50, 0.60 | – | – | – | – | – | – |" in study
+    assert r"(\<b\>\|)" in study and "8 instances, each with 20 full runs" in study
     for name, columns in LEADING_COLUMNS.items():
         assert list(project.table(name).columns[: len(columns.split())]) == columns.split()
     metrics = project.table("metrics").set_index(["model", "cores"]).instances

@@ -12,6 +12,7 @@ from sklearn.linear_model import RidgeCV
 
 from runcast.anytime.outlook import BAND, UNLIKELY, Outlook
 from runcast.anytime.traces import Traces
+from runcast.rtd.samples import GOLDEN
 
 FEWEST_RUNS, MOST_RUNS, RUNS_TO_CALIBRATE = 20, 4000, 500
 TREES, LEAST_LEAF = 60, 12
@@ -27,7 +28,7 @@ def usable_history(earlier: Traces, now: float, until: float) -> Traces:
     has_begun = earlier.times[earlier.starts[:-1]] <= now
     has_room = (earlier.at(np.array([now]))[:, 0] > 0) | (not earlier.is_bounded)
     is_usable = has_begun & has_room & (runs.end.to_numpy() >= until)
-    turn = np.cumsum(is_usable) * (5**0.5 - 1) / 2 % 1
+    turn = np.cumsum(is_usable) * GOLDEN % 1
     return earlier.take(is_usable & (turn * is_usable.sum() < MOST_RUNS))
 
 

@@ -20,6 +20,7 @@ from runcast.anytime.traces import KEYS, Traces
 from runcast.anytime.transitions import Transitions
 from runcast.errors import RuncastError
 from runcast.models.crossvalidation import fold_splits
+from runcast.rtd.samples import GOLDEN
 
 PAPER_CLASSIFIERS = {
     "paper_network": lambda: MLPClassifier((16,), solver="lbfgs", max_iter=100, random_state=0),
@@ -41,7 +42,7 @@ class Identifier:
     def __init__(self, traces: Traces) -> None:
         if traces.runs.algorithm.nunique() < 2:
             raise RuncastError("telling algorithms apart needs the traces of two or more")
-        turn = traces.runs.groupby("algorithm").cumcount() * (5**0.5 - 1) / 2 % 1
+        turn = traces.runs.groupby("algorithm").cumcount() * GOLDEN % 1
         events = Events(traces := traces.take(turn < MOST_RUNS / len(traces)))
         labels, self.algorithms = pd.factorize(traces.runs.algorithm, sort=True)
         self.tallies = Tallies.like(events)

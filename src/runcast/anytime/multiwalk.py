@@ -107,3 +107,14 @@ def banded(
     """Columns of qualities, from rows for the expected gap, its least and its greatest."""
     expected, *ends = traces.qualities(band, reference)
     return {"expected": expected, "lower": np.minimum(*ends), "upper": np.maximum(*ends)}
+
+
+def summarise_quality(forecasts: pd.DataFrame, floor: float) -> pd.DataFrame:
+    """The mean error and the coverage of forecasts of the best quality, by cores."""
+    rows = forecasts.dropna(subset=["actual", "predicted"])
+    slack = 1e-6 * floor
+    scored = rows.assign(
+        error=(rows.predicted - rows.actual).abs(),
+        coverage=rows.actual.between(rows.lower - slack, rows.upper + slack),
+    )
+    return scored.groupby("cores")[["error", "coverage"]].mean().reset_index()

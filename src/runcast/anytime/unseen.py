@@ -102,7 +102,9 @@ class UnseenCurves:
     ) -> pd.DataFrame:
         """The `predicted` best quality by instance, cores and time. More cores never do worse."""
         counts, sign = sorted(cores), self.traces.sign
-        costs = np.array([sign * self._quality(features, times, n) for n in counts])
+        new = self.scaling.inputs(extended := self._extended(features))
+        known = new, np.minimum(1 + self.scaling.excess(extended), WIDEST), *self._reference(new)
+        costs = np.array([sign * self._quality(times, n, *known) for n in counts])
         predicted, *ends = sign * np.fmin.accumulate(costs).transpose(1, 2, 0, 3).reshape(3, -1)
         index = pd.MultiIndex.from_product(
             [features.index, counts, times], names=["instance", "cores", "time"]
@@ -110,14 +112,17 @@ class UnseenCurves:
         columns = {"predicted": predicted, "lower": np.minimum(*ends), "upper": np.maximum(*ends)}
         return pd.DataFrame(columns, index).reset_index()
 
-    def _quality(self, features: pd.DataFrame, times: np.ndarray, cores: int) -> np.ndarray:
+    def _quality(
+        self,
+        times: np.ndarray,
+        cores: int,
+        new: np.ndarray,
+        strangeness: np.ndarray,
+        reference: np.ndarray,
+        misses: np.ndarray,
+    ) -> np.ndarray:
         """The expected best quality of so many walks, and its 90% band: 3 x instances x times."""
-        new, sign = self.scaling.inputs(self._extended(features)), self.traces.sign
-        reference, misses = self._reference(new)
-        bands, strangeness = (
-            [],
-            np.minimum(1 + self.scaling.excess(self._extended(features)), WIDEST),
-        )
+        bands, sign = [], self.traces.sign
         for gaps in best_by_instance(self.traces, times, cores).to_numpy().T:
             offset = max(self.traces.floor, np.nan_to_num(gaps).mean())
             forecast, held_out = self._regress_gaps(new, gaps, 1 / (gaps + offset))

@@ -12,10 +12,12 @@ from runcast.cli.output import (
     Format,
     FormatOption,
     JobsOption,
+    MaxSecondsOption,
     ParametersOption,
     SeedOption,
     SolverOption,
     emit,
+    finite,
     listed,
     pairs,
     resolve,
@@ -38,9 +40,10 @@ def solve(
             help="[default, if no --max-seconds: 1e8 flips, or one trial for each city]",
         ),
     ] = None,
-    max_seconds: Annotated[float | None, typer.Option(min=1e-6, help="Of CPU time.")] = None,
+    max_seconds: MaxSecondsOption = None,
     target: Annotated[
-        float | None, typer.Option(help="The quality that solves.  [default: the best found]")
+        float | None,
+        typer.Option(callback=finite, help="The quality that solves.  [default: the best found]"),
     ] = None,
     parameters: ParametersOption = None,
     output: FormatOption = None,
@@ -51,13 +54,11 @@ def solve(
     from runcast.runs.outcome import Cutoff
     from runcast.runs.results import run_table
 
-    if not all(math.isfinite(number or 0) for number in (max_seconds, target)):
-        raise RuncastError("--max-seconds and --target must be finite numbers")
     name = solver or usual_solver(file)
     chosen, entry = builtin_solver(name, pairs(parameters)), SOLVERS[name]
     if target is not None and not entry.optimises:
         raise RuncastError(f"{name} runs until it has a solution, and takes no --target")
-    loaded = PROBLEMS[entry.problem].format.load()().load(file)
+    loaded = PROBLEMS[entry.problem].file_format().load(file)
     steps = max_steps or (math.inf if max_seconds else chosen.usual_steps(loaded.instance))
     cutoff = Cutoff(steps, max_seconds or math.inf)
     rows, interrupted = run_directly(chosen, loaded, runs, seed, cutoff, target)

@@ -26,8 +26,8 @@ def predict(
     output: FormatOption = None,
 ) -> None:
     """Forecast the mean time of instances that were never run."""
-    from runcast.instances.foreign_features import read_feature_table
-    from runcast.prediction import load_model
+    from runcast.api.prediction import load_model
+    from runcast.instances.feature_tables import read_feature_table
 
     if bool(files) == bool(features):
         raise RuncastError("give either instance files or --features")

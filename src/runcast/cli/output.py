@@ -1,6 +1,7 @@
 """Printing tables, and the options that several commands share."""
 
 import enum
+import math
 import os
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
@@ -91,6 +92,17 @@ def whole_number(text: str) -> int:
     except ValueError:
         pass
     raise typer.BadParameter(f"{text!r} is not a whole number of 1 or more")
+
+
+def finite(number: float | None) -> float | None:
+    if not math.isfinite(number or 0):
+        raise typer.BadParameter("it must be a finite number")
+    return number
+
+
+MaxSecondsOption = Annotated[
+    float | None, typer.Option(min=1e-6, callback=finite, help="Of CPU time.")
+]
 
 
 def whole_numbers(text: str) -> list[int]:

@@ -54,8 +54,8 @@ def plan(
     With no question, gives time and efficiency by cores; or, for several solvers, their best mix.
     With --deadline, --cores is the most to consider.
     """
-    from runcast import plans
-    from runcast.instances.foreign_features import read_feature_table
+    from runcast.api import plans
+    from runcast.instances.feature_tables import read_feature_table
 
     asked = {
         "--hours or --time": (hours, time),
@@ -111,10 +111,10 @@ def compare(
     output: FormatOption = None,
 ) -> None:
     """Say which solver wins at each number of cores, and where they cross."""
-    from runcast import plans
+    import runcast
 
     counts = whole_numbers(cores)
-    found = plans.compare(runs, counts, cutoff=cutoff, columns=pairs(columns))
+    found = runcast.compare(runs, counts, cutoff=cutoff, columns=pairs(columns))
     for row in found.crossings.itertuples():
         print(
             f"{row.ahead_after} overtakes {row.ahead_before} at about {row.time:.3g} {row.unit}.",

@@ -1,6 +1,5 @@
 """The command that runs real multi-walks."""
 
-import math
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,6 +9,7 @@ import typer
 from runcast.cli.experiment import CONFIG, ConfigOption
 from runcast.cli.output import (
     FormatOption,
+    MaxSecondsOption,
     ParametersOption,
     SeedOption,
     SolverOption,
@@ -32,7 +32,7 @@ def race(
     model: Annotated[Path | None, typer.Option(help="Whose forecast to set beside them.")] = None,
     solutions: Annotated[Path | None, typer.Option(help="A folder to write solutions to.")] = None,
     max_steps: Annotated[int | None, typer.Option(parser=whole_number, metavar="N")] = None,
-    max_seconds: Annotated[float | None, typer.Option(min=1e-6, help="Of CPU time.")] = None,
+    max_seconds: MaxSecondsOption = None,
     target: Annotated[str | None, typer.Option(help="The quality that solves, or a table.")] = None,
     parameters: ParametersOption = None,
     seed: SeedOption = 1,
@@ -65,8 +65,6 @@ def race(
         raise RuncastError(
             f"{width} walks would not run at once on the {usable_cores()} cores here"
         )
-    if not math.isfinite(max_seconds or 0):
-        raise RuncastError("--max-seconds must be a finite number")
     entrant = entry.find_entrant(solver, pairs(parameters), config, files[0])
     targets = entry.race_targets(
         entrant, target, list(named if planned is None else planned.instance)
@@ -101,8 +99,8 @@ def _forecast(model: Path, files: list[Path], cores: int, solver: str | None) ->
     """The interval is that of a single race, and so wider than that of the mean."""
     import pandas as pd
 
-    from runcast.planning.runtime import Runtime
-    from runcast.prediction import load_model
+    from runcast.api.prediction import load_model
+    from runcast.api.runtime import Runtime
 
     beliefs = (loaded := load_model(model)).beliefs(files)
     for group in loaded.saved.sources.groups:

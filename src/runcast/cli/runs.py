@@ -28,10 +28,10 @@ def fit(
     output: FormatOption = None,
 ) -> None:
     """Fit runtime distributions, and give mean times by cores."""
-    from runcast import api
+    import runcast
     from runcast.rtd.estimates import CANDIDATES
 
     counts = whole_numbers(cores)
     candidates = CANDIDATES if families is None else listed(families)
     reading: dict[str, Any] = {"algorithm": algorithm, "cutoff": cutoff, "columns": pairs(columns)}
-    emit(api.fit(runs, counts, families=candidates, seed=seed, **reading), output)
+    emit(runcast.fit(runs, counts, families=candidates, seed=seed, **reading), output)

@@ -24,7 +24,7 @@ from runcast.errors import RuncastError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from runcast.studies import Study
+    from runcast.api.studies import Study
 
 Traces = Annotated[
     Path, typer.Argument(help="A table, IOHprofiler's or moptipy's logs, or results/SCENARIO.")
@@ -47,8 +47,8 @@ def _study(
     source: Path, columns: list[str] | None, files: list[Path] | None = None, **reading: Any
 ) -> tuple["Study", Any]:
     """Also the new instances, if any were named."""
-    from runcast.instances.foreign_features import read_feature_table
-    from runcast.studies import read_traces
+    from runcast.api.studies import read_traces
+    from runcast.instances.feature_tables import read_feature_table
 
     path = reading.pop("features", None)
     study = read_traces(source, columns=pairs(columns), **reading)
@@ -153,17 +153,17 @@ def forecast(
     output: FormatOption = None,
 ) -> None:
     """Forecast a running job's quality, and when its progress will end."""
-    from runcast import studies
+    import runcast
     from runcast.files import stamp
     from runcast.traces.growing import NothingYet
 
     known: dict[str, Any] = {"maximise": maximise, "bound": bound}
-    earlier = studies.read_traces(history, algorithm=algorithm, **known) if history else None
+    earlier = runcast.read_traces(history, algorithm=algorithm, **known) if history else None
     known |= {"history": earlier, "now": now, "pattern": pattern, "columns": pairs(columns)}
     while True:
         seen = stamp(log)
         try:
-            _show_forecast(studies.forecast(log, numbers(times), **known), output)
+            _show_forecast(runcast.forecast(log, numbers(times), **known), output)
         except NothingYet:
             if not follow:
                 raise

@@ -13,7 +13,15 @@ from runcast.errors import RuncastError, unknown
 from runcast.instances.generator import Source
 from runcast.instances.naming import find_instances, problem_of
 from runcast.models.named import make_regressor
-from runcast.registry import FEATURE_GROUPS, GENERATORS, PROBLEMS, REGRESSORS, SOLVERS
+from runcast.registry import (
+    FEATURE_GROUPS,
+    GENERATORS,
+    OTHER,
+    PROBLEMS,
+    REGRESSORS,
+    SOLVERS,
+    ProblemEntry,
+)
 from runcast.runs.request import Request
 from runcast.runs.solver_files import named_files
 from runcast.settings import Key
@@ -38,6 +46,10 @@ class ResolvedScenario:
     groups: list[str]
     withheld: list[str]  # groups that are there for the paper's method, and not for `default`
     models: dict[str, dict[str, Any] | None]  # with the regressor, for all but `default`
+
+    @property
+    def problem(self) -> ProblemEntry:
+        return PROBLEMS[self.instances.problem if self.instances else OTHER]
 
     @property
     def curves(self) -> Curves | None:

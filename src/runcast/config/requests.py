@@ -8,6 +8,7 @@ from runcast.config.schema import Config, CutoffSettings, Scenario, Target
 from runcast.errors import RuncastError
 from runcast.registry import SOLVERS
 from runcast.runs.command import ExternalSolver, solver_placeholders
+from runcast.runs.design import Ladder
 from runcast.runs.outcome import Cutoff
 from runcast.runs.request import Aim, Request
 from runcast.runs.solver_files import dependencies, files_behind, path_with
@@ -48,7 +49,7 @@ def request_for(
             raise ValueError(f"no such file of optima: {target.optima}")
         long_limits = finite_limits(_cutoff(long_cutoff, scenario, solver))
         aim = Aim(**target.model_dump(exclude={"long_cutoff"}), long_limits=long_limits)
-    return Request(
+    request = Request(
         scenario=name,
         store=config.store,
         problem=problem,
@@ -65,6 +66,17 @@ def request_for(
         aim=aim,
         traced_runs=min(scenario.curves.runs, scenario.runs) if scenario.curves else 0,
     )
+    if scenario.design == "uniform":
+        return request
+    ladder = Ladder(
+        runs=scenario.runs,
+        time_share=scenario.time_share,
+        least_runs=max(n for n in (1, *scenario.forecast_cores) if n <= scenario.runs),
+        least_full_runs=request.traced_runs,
+        # A program that is stopped within its first second may not yet be able to report.
+        tick=1 if request.clock == "steps" or request.is_external else 1e-4,
+    )
+    return request.model_copy(update={"ladder": ladder})
 
 
 def optimises(solver: dict[str, Any]) -> bool:
@@ -115,7 +127,7 @@ def reading_for(scenario: Scenario, own_keys: set[str]) -> dict[str, Any]:
     )
     if len(limits) > 1:
         raise ValueError("imported runs have one cutoff, in the unit of their table")
-    if misplaced := own_keys & {"solver", "runs", "short_runs", "target", "races"}:
+    if misplaced := own_keys & {"solver", "runs", "design", "short_runs", "target", "races"}:
         raise ValueError(f"with runs_from no run is made, so remove {min(misplaced)!r}")
     columns = dict(scenario.columns)
     if scenario.measure and "measure" in own_keys:

@@ -31,6 +31,7 @@ from runcast.settings import (
     Positive,
     Real,
     Settings,
+    Share,
     Strings,
     Whole,
 )
@@ -191,6 +192,8 @@ class Scenario(Settings):
     solver: Name | None = None
     runs: Annotated[Count, Field(le=MAX_RUNS)] = 100
     cutoff: CutoffSettings | None = None
+    design: Literal["uniform", "adaptive"] = "uniform"
+    time_share: Share = 0.25
     short_runs: ShortRuns | None = None
     target: Target | None = None
     measure: Literal["steps", "seconds"] | None = None
@@ -257,3 +260,4 @@ class Config(Settings):
     defaults: Scenario = Scenario()
     scenarios: Annotated[dict[Name, Scenario], Field(min_length=1)]
     cluster: Scheduling = Scheduling()
+    published: Path | None = None

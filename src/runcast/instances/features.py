@@ -26,7 +26,7 @@ def group_features(group: Group, path: Path, digest: str | None = None) -> Featu
 
 
 def _of_one_file(groups: list[Group], path: Path, digest: str | None = None) -> list[Features]:
-    loaded, found = PROBLEMS[groups[0].problem].format.load()().load(path), []
+    loaded, found = PROBLEMS[groups[0].problem].file_format().load(path), []
     if digest not in (None, loaded.digest):
         raise changed_meanwhile(path)
     for compute in map(Group.function, groups):

@@ -63,5 +63,5 @@ def _warmed_up(described: str) -> Any:
     if group.solver:
         solver = SOLVERS[group.solver].load().model_validate(group.parameters)
         compute = functools.partial(compute, solver=solver)
-    compute(PROBLEMS[group.problem].format.load().example())
+    compute(PROBLEMS[group.problem].file_format().example())
     return compute

@@ -13,7 +13,7 @@ from runcast.registry import GENERATORS, PROBLEMS
 
 def describe_files(files: Mapping[str, Path], problem: str) -> pd.DataFrame:
     """Every file is read in full, so that a bad one is found before any run is made."""
-    file_format = PROBLEMS[problem].format.load()()
+    file_format = PROBLEMS[problem].file_format()
     rows = [(name, *file_format.load(path)[1:], str(path)) for name, path in files.items()]
     return pd.DataFrame(rows, columns=["instance", *Loaded._fields[1:], "path"])
 

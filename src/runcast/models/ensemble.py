@@ -15,6 +15,10 @@ class Ensemble:
     tree_share: float
     trees: Trees | None  # over the features and, after them, the linear forecast
 
+    def __post_init__(self) -> None:
+        if self.trees and self.trees.feature.max() > len(self.slopes):
+            raise ValueError("its trees ask for a feature that it lacks")
+
     def forecast(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Also how much the trees disagree, which tells where errors are large."""
         linear = self.intercept + inputs @ self.slopes

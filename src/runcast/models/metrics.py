@@ -60,12 +60,17 @@ def score_rows(rows: pd.DataFrame, seed: int) -> dict[str, float]:
 
 
 def coverage(labelled: pd.DataFrame, noise: np.ndarray) -> float:
-    """The share of labels within their intervals, each side widened by the label's variance."""
+    is_known = np.isfinite(labelled.lower + labelled.upper + noise).all()
+    return is_covered(labelled, noise).mean() if is_known else np.nan
+
+
+def is_covered(labelled: pd.DataFrame, noise: np.ndarray) -> pd.Series:
+    """Whether each label is within its interval, each side widened by the label's variance."""
     lower, upper, actual = (
         np.log10(labelled[column] / labelled.predicted) for column in ("lower", "upper", "actual")
     )
     allowed = np.where(actual < 0, lower, upper) ** 2 + ndtri(0.95) ** 2 * noise + ROUNDING**2
-    return np.mean(actual**2 <= allowed) if np.isfinite(allowed).all() else np.nan
+    return actual**2 <= allowed
 
 
 def _scores(predicted: np.ndarray, actual: np.ndarray, noise: np.ndarray) -> dict[str, np.ndarray]:

@@ -58,7 +58,7 @@ class SavedModel(Settings):
 
 
 def train_for_saving(
-    data: Dataset, unit: str, sources: dict[str, Any], pace: pd.Series
+    data: Dataset, unit: str, sources: Sources | None = None, pace: pd.Series | None = None
 ) -> SavedModel:
     """`pace` is each instance's seconds per step, where its runs have both."""
     # Imported here, since forecasting does without scikit-learn and the second that it takes.
@@ -68,14 +68,13 @@ def train_for_saving(
     model = DefaultLearner(data).train(np.ones(data.samples.size, bool))
     group_of = {name: group for group, members in data.groups.items() for name in members}
     group_of = {name: group_of[name] for name in model.scaling.names}
-    log_pace, pace_model = np.log(pace[pace > 0]), None
-    if len(log_pace):
-        inputs, weights = (
-            model.scaling.inputs(data.features.loc[log_pace.index]),
-            np.ones(len(log_pace)),
-        )
+    pace_model = None
+    if pace is not None and len(log_pace := np.log(pace[pace > 0])):
+        inputs = model.scaling.inputs(data.features.loc[log_pace.index])
+        weights = np.ones(len(log_pace))
         pace_model = stack(inputs, log_pace.to_numpy(), weights, [], with_trees=False).ensemble
-    known, cutoff = Sources(**sources), data.samples.horizon_for(model.population.shape)
+    known = sources or Sources(groups=[], command=None, table=None)
+    cutoff = data.samples.horizon_for(model.population.shape)
     return SavedModel(
         format=1,
         unit=unit,

@@ -27,7 +27,7 @@ class Scaling:
     high: Vector
 
     def __post_init__(self) -> None:
-        if len({len(values) for values in vars(self).values()}) > 1:
+        if len({len(values) for values in vars(self).values()}) > 1 or (self.scale <= 0).any():
             raise ValueError("its scaling does not fit its features")
 
     @classmethod
@@ -49,6 +49,7 @@ class Scaling:
         high = ordered[-1] + EDGE_ROOM * (ordered[-1] - ordered[-1 - rank])
         return cls(list(medians.index), medians.to_numpy(float), units, centre, scale, low, high)
 
+    @np.errstate(over="ignore")  # an infinite deviation is clipped like any other
     def _deviations(self, features: pd.DataFrame) -> np.ndarray:
         values = _compressed(filled(features, pd.Series(self.medians, self.names)), self.units)
         return (values - self.centre) / self.scale

@@ -3,9 +3,9 @@
 All walks on an instance share its draw, so n walks have n times the hazard of each draw by itself.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -183,6 +183,15 @@ class Beliefs:
         """Rows x draws x times, from rising times that are common or else by instance."""
         times = np.broadcast_to(times, (len(self), times.shape[-1]))[rows]
         return self.source.at(times / np.broadcast_to(self.scale, len(self))[rows, None], rows)
+
+    def table(self, describe: Callable[[slice], Iterator[dict[str, Any]]]) -> pd.DataFrame:
+        """In order of instance, from sets of columns that each cover one chunk."""
+        parts = [
+            pd.DataFrame({"instance": self.names[rows], **columns}, range(len(self))[rows])
+            for rows in self.chunks()
+            for columns in describe(rows)
+        ]
+        return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
 
     def chunks(self) -> Iterator[slice]:
         return (slice(i, i + INSTANCES_AT_ONCE) for i in range(0, len(self), INSTANCES_AT_ONCE))

@@ -1,6 +1,7 @@
 """The best solver, or mix of solvers, to race on n cores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,9 @@ def best_mixes(solvers: Mapping[str, Beliefs], cores: Sequence[int]) -> pd.DataF
     cutoffs = np.concatenate([beliefs.horizons for beliefs in every])
     last = max(min(last, first * 1e15), cutoffs[np.isfinite(cutoffs)].max(initial=0))
     times = lattice(first, last, per_octave=6, most=160)
-    parts, random = [], np.random.RandomState(0)
-    for rows in every[0].chunks():
+    random = np.random.RandomState(0)
+
+    def describe(rows: slice) -> Iterator[dict[str, Any]]:
         # One solver's draw says nothing of another's.
         hazards = np.array(
             [
@@ -30,12 +32,9 @@ def best_mixes(solvers: Mapping[str, Beliefs], cores: Sequence[int]) -> pd.DataF
         )
         hazards = np.minimum(hazards.swapaxes(1, 2), 1e6).astype(np.float32)
         for n in cores:
-            columns = _mix(hazards, times, n, list(solvers))
-            table = pd.DataFrame({"instance": every[0].names[rows], "cores": n, **columns})
-            parts.append(table.set_axis(rows.start + table.index))
-    return (
-        pd.concat(parts).sort_index(kind="stable").reset_index(drop=True).assign(unit=every[0].unit)
-    )
+            yield {"cores": n, **_mix(hazards, times, n, list(solvers))}
+
+    return every[0].table(describe).assign(unit=every[0].unit)
 
 
 def _with_restarts(beliefs: Beliefs, times: np.ndarray, rows: slice) -> np.ndarray:

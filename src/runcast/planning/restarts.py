@@ -1,6 +1,7 @@
 """Restarts at a fixed cutoff, beside none and beside the sequence of Luby et al. (1993)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,8 +25,8 @@ def best_restarts(
     is_luby = (times >= unit) & (
         np.abs(np.log2(times / unit) - np.round(np.log2(times / unit))) < 1e-6
     )
-    parts = []
-    for rows in beliefs.chunks():
+
+    def describe(rows: slice) -> Iterator[dict[str, Any]]:
         own = np.minimum(times, beliefs.horizons[rows, None])
         each = beliefs.hazards(np.minimum(times, beliefs.horizons[:, None]), rows)[:, FEWER_DRAWS]
         for n in cores:
@@ -38,8 +39,7 @@ def best_restarts(
             index = np.arange(len(best))
             pays = doubtful[index, best] * WORTHWHILE_GAIN < 1
             plain = np.median(fixed[..., -1], axis=1)
-            columns = {
-                "instance": beliefs.names[rows],
+            yield {
                 "cores": n,
                 "cutoff": np.where(pays, rounded_up(own[index, best]), np.nan),
                 "expected": np.where(pays, np.median(fixed[index, :, best], axis=1), plain),
@@ -47,8 +47,8 @@ def best_restarts(
                 "luby": np.median(_luby(spent[..., is_luby], 1 - chance[..., is_luby]), axis=1),
                 "restarted": is_bound,
             }
-            parts.append(pd.DataFrame(columns, rows.start + index))
-    table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+
+    table = beliefs.table(describe)
     gains = {"gain": table.without / table.expected, "gain_over_luby": table.luby / table.expected}
     return table.assign(**gains, luby_unit=unit, unit=beliefs.unit)
 

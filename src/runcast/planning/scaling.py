@@ -1,6 +1,7 @@
 """How time, efficiency and cost go with the number of cores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,11 +22,12 @@ def scaling_table(
     """
     first = beliefs.time_at(1e-3 / max(cores))
     last = np.minimum(beliefs.horizons, 30 * beliefs.time_at(20))
-    first, parts = np.clip(first / 30, last * 1e-16, last / 2), []
+    first = np.clip(first / 30, last * 1e-16, last / 2)
     # Half of them follow the hazard, which may rise steeply after a shift.
     following = [beliefs.time_at(h) for h in np.geomspace(1e-5 / max(cores), 20, TIMES)]
     times = np.sort(np.minimum([*np.geomspace(first, last, TIMES), *following], last).T, axis=1)
-    for rows in beliefs.chunks():
+
+    def describe(rows: slice) -> Iterator[dict[str, Any]]:
         hazards = np.minimum(beliefs.hazards(times, rows), 1e6).astype(np.float32)
         shares = times[rows, None] / last[rows, None, None]
         means = {
@@ -40,8 +42,7 @@ def scaling_table(
             )
             is_bound = np.median(n * hazards[..., -1], axis=1) < -np.log(NEGLIGIBLE_MASS)
             speedup = np.median(means[1], axis=1) / expected
-            columns = {
-                "instance": beliefs.names[rows],
+            yield {
                 "cores": n,
                 "expected": expected,
                 "lower": lower,
@@ -51,8 +52,8 @@ def scaling_table(
                 "core_hours": n * expected * (beliefs.pace / beliefs.scale)[rows] / 3600,
                 "restarted": is_bound,
             }
-            parts.append(pd.DataFrame(columns, rows.start + np.arange(len(expected))))
-    table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+
+    table = beliefs.table(describe)
     if price is not None:
         table.insert(len(table.columns) - 1, "cost", price * table.core_hours)
     return table.assign(unit=beliefs.unit)

@@ -30,14 +30,14 @@ class Entrant(NamedTuple):
 
     def load(self, path: Path) -> Loaded:
         """A built-in solver's code is compiled here, so that the walks inherit it."""
-        loaded = PROBLEMS[self.problem].format.load()().load(path)
+        loaded = PROBLEMS[self.problem].file_format().load(path)
         if "builtin" in self.solver:
             with self.opened() as bind:
                 bind(path, loaded.instance)
         return loaded
 
     def opened(self) -> Any:
-        return open_solver(self.solver, PROBLEMS[self.problem].format.load()(), self.store)
+        return open_solver(self.solver, PROBLEMS[self.problem].file_format(), self.store)
 
 
 class Finish(NamedTuple):
@@ -145,7 +145,7 @@ def _walk(
             elapsed = time.monotonic() - start
             solution = run.solution() if outcome.status == "solved" else ""
             connection.send(Finish(seed, outcome, solution, elapsed))
-            threading.Event().wait()  # clearing up now would slow the others
+            signal.pause()  # clearing up now would slow the others
     except (RuncastError, OSError) as error:
         connection.send(error)
 

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from runcast.anytime.multiwalk import summarise_quality
 from runcast.anytime.shapes import SUCCESS
 from runcast.anytime.traces import Traces
 from runcast.models.metrics import score_rows
@@ -43,13 +44,7 @@ class CurveResults:
         return self.curve_scores.drop(columns=["instance", "unit"]).astype(float).median().dropna()
 
     def quality_summary(self) -> pd.DataFrame:
-        rows = self.quality.dropna(subset=["actual", "predicted"])
-        slack = 1e-6 * self.traces.floor
-        scored = rows.assign(
-            error=(rows.predicted - rows.actual).abs(),
-            coverage=rows.actual.between(rows.lower - slack, rows.upper + slack),
-        )
-        return scored.groupby("cores")[["error", "coverage"]].mean().reset_index()
+        return summarise_quality(self.quality, self.traces.floor)
 
     def progress_summary(self) -> pd.DataFrame:
         """A row for each window, with each model's median Φ."""

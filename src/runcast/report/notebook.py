@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from runcast.anytime.traces import Traces
-from runcast.planning.runtime import Runtime
 from runcast.report.drawing import PALETTE, plain, shades, shortened, walks
 
 
@@ -28,7 +27,8 @@ def _styles() -> Iterator[dict[str, str]]:
     )
 
 
-def plot_runtimes(runtimes: Sequence[Runtime], ax: Any = None) -> Any:
+def plot_runtimes(runtimes: Sequence[Any], ax: Any = None) -> Any:
+    """Of one instance, on several numbers of cores."""
     first = runtimes[0]
     ax = _axes(ax, title=first.instance, xlabel=first.unit, ylabel="chance of being solved")
     ends = np.array([runtime.ppf([0.002, 0.998]) for runtime in runtimes]).clip(

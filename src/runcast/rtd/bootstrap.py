@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from runcast.rtd.distribution import Distribution
+from runcast.rtd.empirical import survival_after
 from runcast.rtd.families import FAMILIES
 from runcast.rtd.fitting import fit_distribution
 from runcast.rtd.samples import Samples
@@ -31,12 +32,14 @@ def _refit_simulations(
     fitted: Distribution, times: np.ndarray, solved: np.ndarray, random: np.random.RandomState
 ) -> Distribution:
     """A parametric bootstrap, under the cutoffs that the real runs had."""
-    cutoff = np.inf if solved[-1] else times[-1]
-    cutoffs = np.where(solved, cutoff, times)
     # Interpolating a fine table of quantiles is far cheaper than inverting each draw.
     log_hazards = np.linspace(-25, 3.5, 2000)
     log_times = np.log(fitted.family.time_at(np.exp(log_hazards), fitted.parameters).clip(1e-300))
     hazards = random.exponential(size=(REPLICATES, len(times)))
     drawn = np.exp(np.interp(np.log(hazards), log_hazards, log_times))
+    # A solved run does not show its cutoff, so it draws one of those that lay beyond it.
+    uncut = survival_after(~solved)
+    beyond = np.searchsorted(-uncut, -uncut * random.random(len(times)), "right")
+    cutoffs = np.where(solved, np.r_[times, np.inf][beyond], times)
     simulated = Samples.of_rows(np.minimum(drawn, cutoffs), drawn <= cutoffs)
     return fit_distribution(FAMILIES[fitted.family.name], simulated)

@@ -89,8 +89,5 @@ class Distribution:
                 solved, self.family.log_pdf(times, self.parameters), -self._hazard(times)
             )
 
-    def speedup(self, cores: int) -> np.ndarray:
-        return self.mean() / self.mean(cores)
-
     def _hazard(self, t: ArrayLike) -> np.ndarray:
         return self.family.hazard(np.maximum(t, 0.0), self.parameters)

@@ -122,9 +122,8 @@ class Samples:
     def unrounded(self) -> Self:
         """With times spread over their tick of the clock, if ties show that there is one."""
         gaps = np.where(np.diff(self.owner) == 0, np.diff(self.times), np.nan)
-        after_ties = gaps[1:][
-            (gaps[:-1] == 0) & (gaps[1:] > 0) & self.solved[:-2] & self.solved[2:]
-        ]
+        all_solved = self.solved[:-2] & self.solved[1:-1] & self.solved[2:]
+        after_ties = gaps[1:][(gaps[:-1] == 0) & (gaps[1:] > 0) & all_solved]
         if len(after_ties) < FEWEST_TIES:
             return self
         tick, shares = (

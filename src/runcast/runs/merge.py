@@ -1,38 +1,36 @@
 """From stored records to a scenario's runs: one per key, with its status under today's cutoff."""
 
-from array import array
+import functools
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from runcast.runs.design import Seen
 from runcast.runs.outcome import STATUSES, Cutoff, first_to_reach
-from runcast.runs.request import Request
-from runcast.runs.store import cutoff_of, read_batches, solver_folder
+from runcast.runs.records import Stored, read_records
+from runcast.runs.request import PARTS, Request
 from runcast.runs.targets import Targets
 from runcast.seeds import run_seeds
 
 SOLVED, CUTOFF, MEMOUT, ERROR = range(4)
-_CODES = {status: code for code, status in enumerate(STATUSES)}
-_MEASURED = ("steps", "seconds", "wall_seconds", "memory_mb")
 
 
 @dataclass(frozen=True, eq=False)
 class Merged:
-    """`runs` has a row for each run asked for, in order. Unless `settled`, it is still to make."""
+    """`runs` has a row for each run asked for, in order. Unless `settled`, it is still to make.
+
+    One that is not yet `due` may come to need less than its `limit`, or not be needed at all.
+    Those of the adaptive design have a `guess` of their seconds.
+    """
 
     runs: pd.DataFrame
     records: int
     outputs: dict[int, str]  # by the `record` column, like the traces
     traces: dict[int, list[Any]]
-
-
-class Stored(NamedTuple):
-    records: pd.DataFrame
-    cutoffs: list[Cutoff]  # by the `context` column
-    notes: dict[str, dict[int, Any]]  # output and trace, by the `record` column
 
 
 def merge_parts(
@@ -43,12 +41,20 @@ def merge_parts(
 ) -> dict[str, Merged]:
     """Each of the request's parts, by its name."""
     instances = manifest.drop_duplicates(request.key_column)
-    stored = _read_records(request, identity, list(instances[request.key_column]))
+    stored = read_records(request, identity, list(instances[request.key_column]))
     goals: list[float | None] = []
     if targets:
         _note_records(stored, list(instances.digest), targets)
         goals = [targets.target(instance) for instance in instances.digest]
-    parts: dict[str, Merged] = {p.part: _merge(p, stored, manifest, goals) for p in request.parts}
+    count = max(part.first_run + part.runs for part in request.parts)
+    seeds = np.array([run_seeds(request.seed, instance, count) for instance in manifest.digest])
+    merge, parts = functools.partial(_merge, stored, manifest, seeds, goals), dict[str, Merged]()
+    for part in request.parts:
+        if part.part == "adaptive":
+            earlier = [parts[name] for name in ("traced", "full") if name in parts]
+            parts[part.part] = _merge_blocks(merge, part, earlier, len(manifest))
+        else:
+            parts[part.part] = merge(part, np.full(len(manifest), getattr(part.cutoff, part.clock)))
     if targets and "long" in parts:
         runs = parts["long"].runs
         published = manifest.instance[manifest.digest.isin(list(targets.published))]
@@ -56,18 +62,58 @@ def merge_parts(
     return parts
 
 
-def _merge(
-    request: Request, stored: Stored, manifest: pd.DataFrame, goals: list[float | None]
+def _merge_blocks(
+    merge: Callable[[Request, np.ndarray], Merged],
+    request: Request,
+    earlier: list[Merged],
+    instances: int,
 ) -> Merged:
+    """Each block's cutoffs and size follow from the runs before it, once those are settled."""
+    assert request.ladder is not None
+    tables = [part.runs for part in earlier]
+    limits = np.full(instances, getattr(request.cutoff, request.clock))
+
+    def so_far(column: str) -> np.ndarray:
+        return np.hstack([table[column].to_numpy().reshape(instances, -1) for table in tables])
+
+    for block in request.ladder.blocks:
+        times, size = np.nan_to_num(so_far(request.clock)), len(block)
+        if is_due := so_far("settled").all():
+            seen = Seen(times, so_far("status") == "solved")
+            limits, size = request.ladder.next_block(seen, limits, size)
+        with np.errstate(divide="ignore"):
+            seconds = so_far("seconds") * np.minimum(limits[:, None] / times, 1)
+        own = request.model_copy(update={"first_run": block.start, "runs": size})
+        guesses = pd.DataFrame(seconds).mean(axis=1).to_numpy().repeat(size)
+        tables.append(merge(own, limits).runs.assign(due=is_due, guess=guesses))
+        if size < len(block):
+            break
+    return replace(earlier[-1], runs=pd.concat(tables[len(earlier) :], ignore_index=True))
+
+
+def _merge(
+    stored: Stored,
+    manifest: pd.DataFrame,
+    all_seeds: np.ndarray,
+    goals: list[float | None],
+    request: Request,
+    limits: np.ndarray,
+) -> Merged:
+    """`limits` are on the request's clock, by instance."""
     code_of, keys = pd.factorize(manifest[request.key_column])
-    records, traces = _with_allowances(stored, request.cutoff), stored.notes["trace"]
+    seeds = all_seeds[:, request.first_run : request.first_run + request.runs].ravel()
+    wanted = np.repeat(code_of, request.runs) << 32 | seeds
+    records, traces = stored.records.assign(was_stopped=False), stored.notes["trace"]
     if request.part == "long":
-        _void_stopped(records, records.status == SOLVED)
+        _void_stopped(records)
     elif request.aim:
         traces = _apply_targets(records, traces, goals, request.maximise)
-    _apply_cutoff(records, request.cutoff)
-    if request.cpu_model is not None:
-        records = records[records.cpu_model == request.cpu_model]
+    is_here = request.cpu_model is None or records.cpu_model == request.cpu_model
+    records = records.take(np.flatnonzero(records.run.isin(wanted) & is_here))
+    by_key = limits[np.unique(code_of, return_index=True)[1]]
+    cutoff = request.lowered(by_key[records.run.to_numpy() >> 32])
+    _note_allowances(records, stored.cutoffs, cutoff)
+    _apply_cutoff(records, cutoff)
     _unsettle(records, request)
     if request.traced_runs and request.traces_on_request:
         records.loc[~records.record.isin(traces.keys()), "settled"] = 0
@@ -75,9 +121,7 @@ def _merge(
     order = np.lexsort((records.status, -records.settled, records.run))
     order = order[np.diff(records.run.to_numpy()[order], prepend=-1) != 0]
 
-    first, end = request.first_run, request.first_run + request.runs
-    seeds = np.concatenate([run_seeds(request.seed, d, end)[first:] for d in manifest.digest])
-    wanted = np.repeat(code_of, request.runs) << 32 | seeds
+    limit = np.repeat(limits, request.runs)
     runs = records.iloc[order].set_index("run").reindex(wanted).reset_index(drop=True)
     names = pd.Categorical.from_codes(
         np.repeat(np.arange(len(manifest)), request.runs), manifest.instance
@@ -88,40 +132,12 @@ def _merge(
         seed=seeds,
         status=pd.Categorical.from_codes(runs.status.fillna(-1).astype(np.int8), STATUSES),
         settled=runs.settled == 1,
-        short=request.part == "short",
+        short=(request.part == "short") | (limit < getattr(request.cutoff, request.clock)),
+        part=pd.Categorical([request.part], PARTS)[np.zeros(len(seeds), int)],
+        limit=limit,
+        due=True,
     )
-    return Merged(runs, len(records), stored.notes["output"], traces)
-
-
-def _read_records(request: Request, identity: dict[str, Any], keys: list[str]) -> Stored:
-    code_of = {key: code for code, key in enumerate(keys)}
-    # Typed arrays, since millions of runs as Python objects would take gigabytes.
-    run, status, context = array("q"), array("b"), array("i")
-    measured = {name: array("d") for name in _MEASURED}
-    contexts: dict[tuple[Any, ...], int] = {}
-    notes: dict[str, dict[int, Any]] = {"output": {}, "trace": {}}
-    for key, batch in read_batches(solver_folder(request.store, identity), code_of):
-        count, high_bits = len(batch["seed"]), code_of[key] << 32
-        if request.traces_on_request and not request.traced_runs:
-            batch.pop("trace", None)
-        for name, by_record in notes.items():
-            by_record.update(
-                (i, x) for i, x in enumerate(batch.get(name, ()), len(run)) if x is not None
-            )
-        run.extend([high_bits | seed for seed in batch["seed"]])
-        status.extend([_CODES[name] for name in batch["status"]])
-        for name, values in measured.items():
-            values.extend([np.nan if x is None else x for x in batch.get(name, [None] * count)])
-        shared = (cutoff_of(batch), batch["host"], batch["cpu_model"])
-        context.extend([contexts.setdefault(shared, len(contexts))] * count)
-
-    columns = {"run": run, "status": status, **measured}
-    records = pd.DataFrame({name: np.array(values) for name, values in columns.items()}, copy=False)
-    records["context"] = which = np.array(context)
-    records["record"] = np.arange(len(records))
-    records["host"] = pd.Categorical([host for _, host, _ in contexts])[which]
-    records["cpu_model"] = pd.Categorical([cpu for _, _, cpu in contexts])[which]
-    return Stored(records, [cutoff for cutoff, _, _ in contexts], notes)
+    return Merged(runs, len(stored.records), stored.notes["output"], traces)
 
 
 def _note_records(stored: Stored, instances: list[str], targets: Targets) -> None:
@@ -133,27 +149,25 @@ def _note_records(stored: Stored, instances: list[str], targets: Targets) -> Non
         targets.note(instance, own)
 
 
-def _with_allowances(stored: Stored, wanted: Cutoff) -> pd.DataFrame:
-    """Columns of the copy may be replaced, but not written into."""
-    records = stored.records.copy(deep=False)
-    which, limits = records.pop("context"), np.reshape(stored.cutoffs, (-1, len(wanted)))
-    records["had_the_time"] = np.min(limits[:, :3] >= wanted[:3], axis=1)[which]
-    records["had_the_memory"] = (limits[:, 3] >= wanted.memory_mb)[which]
-    records["had_more_steps"] = (limits[:, 0] > wanted.steps)[which]
-    return records
+def _note_allowances(records: pd.DataFrame, cutoffs: list[Cutoff], wanted: Cutoff) -> None:
+    limits, which = np.reshape(cutoffs, (-1, len(wanted))).T, records.pop("context").to_numpy()
+    enough = [had[which] >= limit for had, limit in zip(limits, wanted, strict=True)]
+    records["had_the_time"] = np.min(enough[:3], axis=0) & ~records.pop("was_stopped")
+    records["had_the_memory"] = enough[3]
+    records["had_more_steps"] = limits[0][which] > wanted.steps
 
 
-def _void_stopped(records: pd.DataFrame, stopped: Any) -> None:
+def _void_stopped(records: pd.DataFrame) -> None:
     """Runs that ended at a target which no longer holds were cut off before their time."""
-    records["status"] = np.where(stopped, CUTOFF, records.status)
-    records["had_the_time"] = records.had_the_time & ~stopped
+    records["was_stopped"] = records.status == SOLVED
+    records["status"] = np.where(records.was_stopped, CUTOFF, records.status)
 
 
 def _apply_targets(
     records: pd.DataFrame, traces: dict[int, list[Any]], goals: list[float | None], maximise: bool
 ) -> dict[int, list[Any]]:
     """End each run where its trace first reaches today's target. Return the traces up to there."""
-    _void_stopped(records, records.status == SOLVED)
+    _void_stopped(records)
     owners, shortened = records.run.to_numpy() >> 32, dict(traces)
     ends = records[["status", "steps", "seconds"]].to_numpy(float, copy=True)
     for record, trace in traces.items():
@@ -180,7 +194,9 @@ def _unsettle(records: pd.DataFrame, request: Request) -> None:
 
 def _apply_cutoff(records: pd.DataFrame, cutoff: Cutoff) -> None:
     """A run that went past today's cutoff is censored there, and its other clocks in proportion."""
-    steps, seconds, status = (records[name].to_numpy().clip(0) for name in ("steps", "seconds", "status"))
+    steps, seconds, status = (
+        records[name].to_numpy().clip(0) for name in ("steps", "seconds", "status")
+    )
     with np.errstate(divide="ignore", invalid="ignore"):
         by_steps, by_seconds = (
             np.fmin(cutoff.steps / steps, 1),

@@ -15,7 +15,7 @@ from runcast.runs.targets import Targets
 from runcast.runs.worker import Task
 
 PILOT_SECONDS = 300.0
-LEAST_WORTHWHILE_SECONDS = 2.0
+LEAST_WORTHWHILE_SECONDS, SECONDS_WORTH_A_ROUND = 2.0, 15.0
 SECONDS_PER_UNTIMED_STEP = 1e-6
 MARGIN_SECONDS = 120.0  # to start a worker and to end it
 
@@ -45,6 +45,7 @@ def seconds_left(runs: pd.DataFrame, request: Request) -> float:
     by_instance = spent.groupby(timed.key, observed=False).mean()
     each = by_instance.fillna(by_instance.mean()).to_numpy()[missing.key.cat.codes]
     each = np.maximum(each, 2 * missing.spent.fillna(0))
+    each = missing.guess.fillna(each) if "guess" in missing else each
     return float(np.minimum(each, longest_run_seconds(runs, request)).sum(skipna=False))
 
 
@@ -75,6 +76,9 @@ def plan_round(
     at_once: int,
     targets: Targets | None = None,
 ) -> Round:
+    # Runs may be made before they are due, since a lower cutoff is applied on reading.
+    if not seconds_left(runs, request) < SECONDS_WORTH_A_ROUND * at_once:
+        runs = runs[runs.settled | runs.due]
     missing, seconds = missing_runs(runs), seconds_left(runs, request)
     if missing.empty:
         return Round([], 0)
@@ -86,7 +90,7 @@ def plan_round(
     workers = worker_count(seconds, len(missing), boxed, at_once)
     box = min(box, np.fmax(PILOT_SECONDS, 3 * seconds / workers))
 
-    is_retry = crashes_dominate(runs)
+    is_retry, limits = crashes_dominate(runs), missing.groupby("key", observed=True).limit.max()
     sound_runs = 0 if is_retry else int((runs.settled & (runs.status != "error")).sum())
     name, tasks = f"{time.time_ns():x}{uuid.uuid4().hex[:8]}", []
     for worker in range(workers):
@@ -101,6 +105,7 @@ def plan_round(
                 identity=identity,
                 paths={key: paths[key] for key in seeds},
                 seeds=seeds,
+                limits={key: limit for key in seeds if (limit := limits[key]) < math.inf},
                 box_seconds=float(box),
                 sound_runs=sound_runs,
                 is_retry=is_retry,

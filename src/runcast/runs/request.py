@@ -1,11 +1,15 @@
 """The runs that a scenario asks for, in the form that is handed from job to job."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from runcast.runs.command import solver_placeholders
+from runcast.runs.design import Ladder
 from runcast.runs.outcome import Cutoff
 from runcast.settings import Settings
+
+Part = Literal["long", "traced", "full", "adaptive", "short"]
+PARTS = get_args(Part)
 
 
 class Aim(Settings):
@@ -34,25 +38,27 @@ class Request(Settings):
     short_limits: dict[str, float] = {}
     aim: Aim | None = None
     traced_runs: int = 0  # the first so many, for curves
-    part: Literal["long", "traced", "full", "short"] = "full"
+    ladder: Ladder | None = None  # under the adaptive design
+    part: Part = "full"
     first_run: int = 0
 
     @property
     def parts(self) -> list["Request"]:
-        """Any long runs, the full ones and any short ones, each under one cutoff.
+        """Any long runs, the full ones, any that adapt and any short ones, in order of making.
 
         Long runs take the first seeds, so their traces spare those full runs.
         """
-        aim = self.aim or Aim()
+        aim, full = self.aim or Aim(), self.ladder.full_runs if self.ladder else self.runs
         long = {"part": "long", "runs": aim.long_runs, "limits": aim.long_limits}
         short = {"part": "short", "runs": self.short_runs, "limits": self.short_limits}
         changes: list[dict[str, Any]] = [
             long,
-            {},
+            {"runs": full},
+            {"part": "adaptive", "first_run": full, "runs": self.runs - full, "traced_runs": 0},
             short | {"first_run": self.runs, "traced_runs": 0},
         ]
-        if 0 < (traced := self.traced_runs) < self.runs and self.traces_on_request:
-            rest = {"first_run": traced, "runs": self.runs - traced, "traced_runs": 0}
+        if 0 < (traced := self.traced_runs) < full and self.traces_on_request:
+            rest = {"first_run": traced, "runs": full - traced, "traced_runs": 0}
             changes[1:2] = {"part": "traced", "runs": traced}, rest
         return [part for change in changes if (part := self.model_copy(update=change)).runs]
 
@@ -68,6 +74,14 @@ class Request(Settings):
     @property
     def cutoff(self) -> Cutoff:
         return Cutoff(**self.limits)
+
+    @property
+    def clock(self) -> str:
+        """The limit that the adaptive design lowers."""
+        return self.measure if self.stops_at_steps else "seconds"
+
+    def lowered(self, limit: Any) -> Cutoff:
+        return self.cutoff._replace(**{self.clock: limit})
 
     @property
     def is_external(self) -> bool:

@@ -54,9 +54,9 @@ def trace_table(merged: Merged, request: Request, targets: pd.DataFrame) -> pd.D
     traced = merged.runs[merged.runs.record.isin(merged.traces.keys())]
     if request.traced_runs:
         traced = traced[~traced.short].groupby("instance", observed=True).head(request.traced_runs)
-    cutoffs, points = [request.cutoff, request.parts[-1].cutoff], []
+    parts, points = {part.part: part for part in request.parts}, []
     for run in traced.itertuples():
-        cutoff = cutoffs[run.short]
+        cutoff = parts[run.part].lowered(run.limit)
         own = [
             (run.instance, run.seed, steps, seconds, quality)
             for steps, seconds, quality in merged.traces[run.record]

@@ -103,13 +103,9 @@ class SegmentWriter:
         if not (folder / "solver.json").exists():
             write_json(folder / "solver.json", identity)
         self.path = folder / f"{task}-{time.time_ns():x}{uuid.uuid4().hex[:8]}.runs"
-        self.shared = {
-            "format": FORMAT,
-            "cutoff": finite_limits(cutoff),
-            "host": socket.gethostname(),
-            "cpu_model": cpu_model(),
-        }
-        self.pending: dict[str, list[tuple[int, Outcome]]] = {}
+        self.shared = {"format": FORMAT, "host": socket.gethostname(), "cpu_model": cpu_model()}
+        self.cutoff = cutoff  # of runs that are given none of their own
+        self.pending: dict[tuple[str, Cutoff], list[tuple[int, Outcome]]] = {}
         self.lock, self.closing = threading.Lock(), threading.Event()
         self.failure: OSError | None = None
         self.flusher = threading.Thread(target=self._flush_regularly, daemon=True)
@@ -126,10 +122,10 @@ class SegmentWriter:
         if error is None:
             self._raise_failure()
 
-    def add(self, instance: str, seed: int, outcome: Outcome) -> None:
+    def add(self, instance: str, seed: int, outcome: Outcome, cutoff: Cutoff | None = None) -> None:
         self._raise_failure()
         with self.lock:
-            self.pending.setdefault(instance, []).append((seed, outcome))
+            self.pending.setdefault((instance, cutoff or self.cutoff), []).append((seed, outcome))
 
     def _raise_failure(self) -> None:
         if self.failure:
@@ -151,16 +147,19 @@ class SegmentWriter:
             pending, self.pending = self.pending, {}
         if pending:
             with self.path.open("ab") as segment:
-                segment.write(b"".join(self._line(*item) for item in pending.items()))
+                segment.write(b"".join(self._line(*of, runs) for of, runs in pending.items()))
                 segment.flush()
                 os.fsync(segment.fileno())
 
-    def _line(self, instance: str, runs: list[tuple[int, Outcome]]) -> bytes:
+    def _line(self, instance: str, cutoff: Cutoff, runs: list[tuple[int, Outcome]]) -> bytes:
         seeds, outcomes = zip(*runs, strict=True)
         columns = dict(zip(Outcome._fields, zip(*outcomes, strict=True), strict=True))
         for clock in ("seconds", "wall_seconds"):
             columns[clock] = tuple(round(value, 7) for value in columns[clock])
         used = {name: values for name, values in columns.items() if values.count(None) < len(runs)}
-        payload = json.dumps({**self.shared, "seed": seeds, **used}, separators=(",", ":"))
+        payload = json.dumps(
+            {**self.shared, "cutoff": finite_limits(cutoff), "seed": seeds, **used},
+            separators=(",", ":"),
+        )
         rest = f"{instance} {payload}".encode()
         return b"%08x %s\n" % (zlib.crc32(rest), rest)

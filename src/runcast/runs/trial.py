@@ -21,7 +21,7 @@ COLUMNS = ["instance", "seed", "status", "steps", "seconds", "memory_mb", "trace
 
 def try_solver(request: Request, files: dict[str, Path]) -> pd.DataFrame:
     print(f"Trying {request.scenario}", file=sys.stderr, flush=True)
-    full, file_format, rows = request.cutoff, PROBLEMS[request.problem].format.load()(), []
+    full, file_format, rows = request.cutoff, PROBLEMS[request.problem].file_format(), []
     brief = full._replace(
         seconds=min(full.seconds, RUN_SECONDS), wall_seconds=min(full.wall_seconds, 3 * RUN_SECONDS)
     )

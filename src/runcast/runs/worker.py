@@ -17,7 +17,7 @@ from runcast.runs import health
 from runcast.runs.hardware import cpu_model
 from runcast.runs.identity import Identified, identify
 from runcast.runs.locks import locked
-from runcast.runs.outcome import Outcome
+from runcast.runs.outcome import Cutoff, Outcome
 from runcast.runs.request import Request
 from runcast.runs.runners import open_solver
 from runcast.runs.store import SegmentWriter, read_batches, solver_folder
@@ -31,10 +31,14 @@ class Task(Settings):
     identity: dict[str, Any]
     paths: dict[str, Path]  # by the instance's key
     seeds: dict[str, list[int]]
+    limits: dict[str, float] = {}  # on the request's clock
     box_seconds: float  # no run is begun after this long
     sound_runs: int  # that the scenario had before, to weigh crashes against
     is_retry: bool  # of a scenario that mostly crashed
     targets: Targets | None = None
+
+    def cutoff_for(self, key: str) -> Cutoff:
+        return self.request.lowered(self.limits[key]) if key in self.limits else self.request.cutoff
 
 
 def work(task: Task) -> None:
@@ -50,10 +54,11 @@ def work(task: Task) -> None:
         locked(request.lock.with_name(f"{request.scenario}@{task.name[-4:]}"), "an earlier worker"),
         SegmentWriter(request.store, task.identity, task.name, request.cutoff) as writer,
     ):
+        cutoffs = {key: task.cutoff_for(key) for key in task.seeds}
         seeds, monitor = _still_missing(task), _Monitor(task)
         progress = Progress(f"{request.scenario} runs", sum(map(len, seeds.values())))
         for key, seed, outcome in _make_runs(task, seeds):
-            writer.add(key, seed, outcome)
+            writer.add(key, seed, outcome, cutoffs[key])
             monitor.note(key, outcome)
             progress.advance()
         monitor.check_crashes(least_runs=1 if task.is_retry else health.RUNS_BEFORE_JUDGING)
@@ -72,8 +77,8 @@ def _still_missing(task: Task) -> dict[str, list[int]]:
 
 
 def _make_runs(task: Task, seeds: dict[str, list[int]]) -> Iterator[tuple[str, int, Outcome]]:
-    request, cutoff, aims = task.request, task.request.cutoff, task.request.part != "long"
-    file_format = PROBLEMS[request.problem].format.load()()
+    request, aims = task.request, task.request.part != "long"
+    file_format = PROBLEMS[request.problem].file_format()
     deadline, solver = None, _confirmed_solver(task)
     with open_solver(request.solver, file_format, request.store, bool(request.traced_runs)) as bind:
         for key, block in _in_passes(seeds):
@@ -81,7 +86,7 @@ def _make_runs(task: Task, seeds: dict[str, list[int]]) -> Iterator[tuple[str, i
             seen, loaded = stamp(path), file_format.load(path)
             if getattr(loaded, request.key_column) != key:
                 raise changed_meanwhile(path)
-            run = bind(path, loaded.instance)
+            run, cutoff = bind(path, loaded.instance), task.cutoff_for(key)
             deadline = deadline or time.monotonic() + task.box_seconds
             for seed in block:
                 target = task.targets.target(loaded.digest) if task.targets and aims else None

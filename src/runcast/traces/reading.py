@@ -80,9 +80,7 @@ def as_traces(points: Points, reading: TraceReading, source: object) -> Traces:
             raise RuncastError(
                 f"{source}: the quality {found:g} is beyond the bound {reading.bound:g}"
             )
-    given = next(
-        (c for c in REFERENCES if c in rows and rows[c].notna().any()), None
-    )
+    given = next((c for c in REFERENCES if c in rows and rows[c].notna().any()), None)
     references = rows.groupby("instance")[given].first() if given else None
     traces = Traces.of(rows, points.unit, maximise, references, given != "best_known")
     if reading.algorithm is None:
@@ -99,7 +97,9 @@ def _within_range(rows: pd.DataFrame, source: object) -> pd.DataFrame:
         values, lowest = rows[name].astype(float), 0 if name == "time" else -most
         is_sound = values.between(lowest, most) | (values.isna() & (name in REFERENCES))
         for value in values[~is_sound][:1]:
-            raise RuncastError(f"{source}: the {name} {value:g} is not from {lowest:g} to {most:.2g}")
+            raise RuncastError(
+                f"{source}: the {name} {value:g} is not from {lowest:g} to {most:.2g}"
+            )
         rows = rows.assign(**{name: values.mask(values.abs() < least, 0)})
     return rows
 

@@ -91,6 +91,7 @@ class LkhRunner:
     ) -> None:
         self.processes, self.prepared, self.cities = processes, prepared, cities
         self.problem, files = processes.root / "problem", processes.root / cities.digest
+        cities.distances(0, 0)  # compiles now, and not where a race's signal could break in
         self.problem.write_bytes(format_tsplib(_as_lkh_reads_it(cities)))
         self.parameters: dict[str, Any] = solver.model_dump(exclude_defaults=True) | {
             "problem_file": ":stdin:",

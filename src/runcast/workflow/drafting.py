@@ -15,6 +15,7 @@ from runcast.config.schema import Races
 from runcast.errors import RuncastError
 from runcast.files import DECOMPRESSORS, digest, read_json, stamp, write_json
 from runcast.registry import OTHER, SOLVERS
+from runcast.runs.plan import SECONDS_PER_UNTIMED_STEP
 from runcast.runs.request import Request
 from runcast.runs.solver_files import module_loading
 from runcast.workflow.outline import FROZEN, STATE, Outline
@@ -22,7 +23,6 @@ from runcast.workflow.relations import leaders_of, peers_of, rivals, trusted_by
 from runcast.workflow.stages import feature_sources, stage_settings
 
 WORKER_MB = 1000
-SECONDS_PER_UNTIMED_STEP = 1e-6
 MEMORY_PER_FILE_BYTE = 20
 
 

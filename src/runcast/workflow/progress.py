@@ -68,6 +68,15 @@ def cost_table(experiment: Experiment, trials: pd.DataFrame) -> pd.DataFrame:
             seconds = count * min(by_instance.mean(), longest)
             cut_short = (trial.status == "cutoff").any() and longest > RUN_SECONDS
             basis = "trial (a lower bound)" if cut_short else "trial"
+        if (
+            (ladder := part.request.ladder)
+            and part.request.part == "adaptive"
+            and basis != "stored runs"
+        ):
+            seconds *= (
+                max(ladder.time_share * ladder.runs - ladder.full_runs, ladder.finishers)
+                / part.request.runs
+            )
         if not trial.status.isin(["solved", "cutoff"]).any():
             seconds, basis = math.nan, "nothing: every trial failed"
         workers = worker_count(

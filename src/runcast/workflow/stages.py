@@ -122,7 +122,7 @@ def _model_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
     }
     evaluation = {
         "models": list(scenario.models.items()),
-        "paper_group": scenario.instances and PROBLEMS[scenario.instances.problem].paper_group,
+        "paper_group": scenario.problem.paper_group,
         "withheld": scenario.withheld,
         "cores": settings.forecast_cores,
         "seed": config.seed,
@@ -162,7 +162,7 @@ def feature_sources(scenario: ResolvedScenario) -> dict[str, dict[str, Any]]:
         version = digest([described, fingerprint(*group.modules)])
         sources[name] = {"group": described, "version": version}
     if command := scenario.settings.features_command:
-        files, parser = file_digests(named_files(command)), "runcast.instances.foreign_features"
+        files, parser = file_digests(named_files(command)), "runcast.runs.feature_command"
         version = digest([command, files, fingerprint(parser)])
         sources[f"command-{digest(command)[:8]}"] = {"command": command, "version": version}
     return sources

@@ -11,8 +11,8 @@ from runcast.config.experiment import (
     SolvingScenario,
 )
 from runcast.config.schema import Config
-from runcast.files import digest
-from runcast.registry import PROBLEMS
+from runcast.files import digest, stamp
+from runcast.report.published import read_published
 from runcast.workflow.job import Job
 from runcast.workflow.location import PACKAGE
 from runcast.workflow.relations import rivals
@@ -24,6 +24,10 @@ def summary_jobs(experiment: Experiment) -> Iterator[Job]:
     for scenario in experiment.scenarios.values():
         yield from _curve_jobs(scenario, experiment.config)
     yield from (_identification(experiment), _comparison(experiment), *_report_jobs(experiment))
+    if path := experiment.config.published:
+        names = list(read_published(path, experiment.scenarios).scenario.unique())
+        settings = {"table": str(path), "stamp": stamp(path), "scenarios": names}
+        yield Job("tabulate_published", "all", settings)
 
 
 def _trace_reading(scenario: ResolvedScenario) -> dict[str, Any] | None:
@@ -40,7 +44,7 @@ def _curve_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
         reading = {"reading": _trace_reading(scenario)}
         evaluation = scenario.settings.model_dump(include={"cores", "folds"}) | {
             "curves": scenario.curves.model_dump(),
-            "usual_size": scenario.instances and PROBLEMS[scenario.instances.problem].size_feature,
+            "usual_size": scenario.problem.size_feature,
             "withheld": scenario.withheld,
             "seed": config.seed,
         }
@@ -107,10 +111,7 @@ def _description(scenario: ResolvedScenario) -> dict[str, Any]:
     about: dict[str, Any] = {"name": scenario.name, "instances": scenario.settings.instances}
     races = isinstance(scenario, SolvingScenario) and scenario.settings.races
     about["races"] = races.cores if races else []
-    about["size"] = scenario.curves and (
-        scenario.curves.size
-        or (scenario.instances and PROBLEMS[scenario.instances.problem].size_feature)
-    )
+    about["size"] = scenario.curves and (scenario.curves.size or scenario.problem.size_feature)
     about |= {"withheld": scenario.withheld, "gap": None, "reading": _trace_reading(scenario)}
     if isinstance(scenario, SolvingScenario):
         request = scenario.request

@@ -50,7 +50,8 @@ class Search:
         self.begin = variant_of(begin, self.walk.tally.dtype.name)
         self.advance = variant_of(advance, self.walk.tally.dtype.name)
         self.has_empty_clause = bool((formula.index.lengths == 0).any())
-        # Compile now, off the clock.
+        # Compile now: off the clock, and not where a race's signal could break into numba.
+        formula.is_satisfied_by(self.walk.values)
         self.begin(*self.arguments, 0)
         self.advance(*self.arguments, 0)
 

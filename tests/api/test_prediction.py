@@ -10,14 +10,14 @@ from simulation import cut_off
 
 import runcast
 from runcast.models.dataset import Dataset
-from runcast.models.saving import train_for_saving
+from runcast.models.saving import Sources, train_for_saving
 
 NEW = pd.DataFrame({"instance": ["new"], "size": [0.0]})
 
 
 def save(folder, features, samples, unit="steps"):
     data = Dataset(features, samples, np.arange(samples.size), {"table": list(features)})
-    sources = {"groups": [], "command": None, "table": "features.csv"}
+    sources = Sources(groups=[], command=None, table="features.csv")
     pace = np.exp(-10 + features["size"])
     train_for_saving(data, unit, sources, pace).write(folder / "model.json")
     return folder / "model.json"
@@ -105,7 +105,7 @@ def test_a_solver_that_stalls_gets_a_bound_in_both_units(tmp_path, random):
 
 
 def test_a_model_of_format_1_forecasts_as_it_always_has():
-    folder = Path(__file__).with_name("fixtures") / "model-1"
+    folder = Path(__file__).parents[1] / "fixtures" / "model-1"
     model = runcast.load_model(folder / "model.json.xz")
     found = model.predict(pd.read_csv(folder / "features.csv"), pilot=folder / "pilot.csv")
     expected = pd.read_csv(folder / "predicted.csv")

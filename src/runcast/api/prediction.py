@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from runcast.errors import RuncastError
 from runcast.files import File
+from runcast.instances.feature_tables import feature_rows
 from runcast.instances.features import features_of_files
-from runcast.instances.foreign_features import feature_rows
 from runcast.instances.groups import Group
 from runcast.instances.naming import name_files
 from runcast.models.dataset import Forecast
@@ -23,9 +23,10 @@ from runcast.runs.tables import column_for, seconds_in
 from runcast.settings import core_counts
 
 if TYPE_CHECKING:
+    from runcast.api.runtime import Runtime
     from runcast.planning.beliefs import Beliefs
-    from runcast.planning.runtime import Runtime
 
+Instances: TypeAlias = pd.DataFrame | File | Iterable[File]
 COLUMNS = [
     *("instance", "cores", "predicted", "lower", "upper", "unit", "steps", "seconds", "outside"),
     "lower_bound",
@@ -48,7 +49,7 @@ class Predictor:
 
     def predict(
         self,
-        instances: pd.DataFrame | File | Iterable[File],
+        instances: Instances,
         cores: int | Iterable[int] = (1, 8, 64),
         pilot: pd.DataFrame | File | None = None,
         jobs: int = 1,
@@ -88,7 +89,7 @@ class Predictor:
 
     def beliefs(
         self,
-        instances: pd.DataFrame | File | Iterable[File],
+        instances: Instances,
         pilot: pd.DataFrame | File | None = None,
         jobs: int = 1,
     ) -> "Beliefs":
@@ -120,7 +121,7 @@ class Predictor:
         self, instance: pd.DataFrame | File, pilot: pd.DataFrame | File | None = None
     ) -> "Runtime":
         """An instance's runtime, with `cdf`, `ppf`, `mean`, `rvs`, `on(cores)` and `plot`."""
-        from runcast.planning.runtime import Runtime
+        from runcast.api.runtime import Runtime
 
         if len(beliefs := self.beliefs(instance, pilot)) > 1:
             raise RuncastError("give one instance; `runcast.plan(model, instances)` takes many")
@@ -131,11 +132,14 @@ class Predictor:
     ) -> dict[tuple[str, ...], Forecast]:
         """By the names of their instances."""
         forecasts: dict[tuple[str, ...], Forecast] = {}
-        if pilot is not None:
-            for name, runs in self._pilots(pilot, features.index).items():
+        pilots = {} if pilot is None else self._pilots(pilot, features.index)
+        with np.errstate(all="ignore"):
+            for name, runs in pilots.items():
                 forecasts[(name,)] = self.model.forecast_after(features.loc[[name]], runs)
-        if rest := [name for name in features.index if (name,) not in forecasts]:
-            forecasts[tuple(rest)] = self.model.forecast(features.loc[rest])
+            if rest := [name for name in features.index if name not in pilots]:
+                forecasts[tuple(rest)] = self.model.forecast(features.loc[rest])
+            if not all((own.central.ppf(0.5) > 0).all() for own in forecasts.values()):
+                raise RuncastError("the model gives no sound forecast, so its file is damaged")
         return forecasts
 
     def _summary(self, forecast: Forecast, cores: int) -> pd.DataFrame:
@@ -145,9 +149,7 @@ class Predictor:
         columns = {"predicted": median, "lower": lower, "upper": np.where(is_bound, np.inf, upper)}
         return pd.DataFrame(columns | {"lower_bound": is_bound})
 
-    def features(
-        self, instances: pd.DataFrame | File | Iterable[File], jobs: int = 1
-    ) -> pd.DataFrame:
+    def features(self, instances: Instances, jobs: int = 1) -> pd.DataFrame:
         """Those that the model needs, computed from files or checked in a table."""
         if isinstance(instances, pd.DataFrame):
             features = feature_rows(instances)
@@ -192,7 +194,9 @@ class Predictor:
         """Each instance's steps and seconds in one of the model's unit."""
         pace = np.full(len(features), np.nan)
         if self.saved.pace:
-            pace = np.exp(self.saved.pace.forecast(self.model.scaling.inputs(features))[0].clip(-99, 99))
+            pace = np.exp(
+                self.saved.pace.forecast(self.model.scaling.inputs(features))[0].clip(-99, 99)
+            )
         table = pd.DataFrame({"steps": 1 / pace, "seconds": pace}, features.index)
         if column_for(self.saved.unit) == "steps":
             return table.assign(steps=1.0)

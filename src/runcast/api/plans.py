@@ -1,28 +1,24 @@
-"""The questions of someone who pays for cores, for the command line and the Python API."""
+"""The questions of someone who pays for cores."""
 
 import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from runcast.api.prediction import Instances, Predictor, load_model
+from runcast.api.runtime import Runtime
+from runcast.api.sources import Sources, check_one_unit, is_model, name_sources, runs_by_solver
 from runcast.errors import RuncastError, unknown
-from runcast.files import File, uncompressed
+from runcast.files import File
 from runcast.planning.beliefs import Beliefs
-from runcast.planning.comparison import Comparison
-from runcast.planning.runtime import Runtime
-from runcast.prediction import Predictor, load_model
-from runcast.runs.importing import Reading, read_algorithms
-from runcast.runs.tables import Runs, are_alike
+from runcast.runs.importing import Reading
 from runcast.settings import Positive, Real, Settings, core_count, core_counts, validated
 
-Source: TypeAlias = pd.DataFrame | File | Predictor
-Sources: TypeAlias = Source | Iterable[Source] | Mapping[str, Source]
 SECONDS_IN = {"ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
 USUAL_MOST_CORES = 1_000_000
 
@@ -36,7 +32,7 @@ class _Asked(Settings):
 
 def plan(
     source: Sources,
-    instances: pd.DataFrame | File | Iterable[File] | None = None,
+    instances: Instances | None = None,
     *,
     pilot: pd.DataFrame | File | None = None,
     algorithm: str | None = None,
@@ -57,28 +53,27 @@ def plan(
     algorithm, cutoff, columns
         For runs, as in `runcast.fit`.
     """
-    named = _named(source)
+    named = name_sources(source)
     if instances is None:
         reading = validated(
             Reading, algorithm=algorithm, cutoff=cutoff, columns=dict(columns or {})
         )
-        if pilot is not None or any(map(_is_model, named.values())):
+        if pilot is not None or any(map(is_model, named.values())):
             raise RuncastError(
                 "a model needs the instances to plan for, and pilot runs need a model"
             )
         return Planner(
-            {name: beliefs_from(runs) for name, runs in _runs_by_solver(named, reading).items()}
+            {
+                name: Beliefs.from_runs(*runs.samples(), runs.unit, runs.pace().to_numpy())
+                for name, runs in runs_by_solver(named, reading).items()
+            }
         )
-    if not all(map(_is_model, named.values())) or (pilot is not None and len(named) > 1):
+    if not all(map(is_model, named.values())) or (pilot is not None and len(named) > 1):
         raise RuncastError("new instances need a model.json, and pilot runs just one")
     if not isinstance(instances, pd.DataFrame | str | os.PathLike):
         instances = list(instances)
     models = {name: m if isinstance(m, Predictor) else load_model(m) for name, m in named.items()}
     return Planner({name: model.beliefs(instances, pilot, jobs) for name, model in models.items()})
-
-
-def beliefs_from(runs: Runs) -> Beliefs:
-    return Beliefs.from_runs(*runs.samples(), runs.unit, runs.pace().to_numpy())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -169,7 +164,7 @@ class Planner:
             raise RuncastError("a portfolio needs the models or the runs of two or more solvers")
         if all(np.isfinite(beliefs.pace).all() for beliefs in every):
             every = [beliefs.in_seconds() for beliefs in every]
-        _check_one_unit([beliefs.unit for beliefs in every])
+        check_one_unit([beliefs.unit for beliefs in every])
         return best_mixes(dict(zip(self.solvers, every, strict=True)), core_counts(cores))
 
     def distribution(self, instance: str | None = None) -> Runtime:
@@ -178,104 +173,3 @@ class Planner:
         if instance not in names and (instance is not None or len(names) > 1):
             raise RuncastError(unknown("instance", instance or "", names[:50]))
         return Runtime.of(self._only, 0 if instance is None else names.get_loc(instance))
-
-
-def compare(
-    source: Sources,
-    cores: int | Iterable[int] = (1, 8, 64),
-    *,
-    cutoff: float | None = None,
-    columns: Mapping[str, str] | None = None,
-) -> "Compared":
-    """Set solvers side by side, from tables of their runs or from one that names the `algorithm`.
-
-    They are compared in seconds if all have them, unless `columns` names the "time".
-    """
-    reading = validated(Reading, cutoff=cutoff, columns=dict(columns or {}))
-    return compare_runs(
-        _runs_by_solver(_named(source), reading), core_counts(cores), not reading.columns.time
-    )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Compared:
-    ranking: pd.DataFrame  # by solver and cores
-    shares: pd.DataFrame  # of runs solved, by solver and time
-    crossings: pd.DataFrame
-
-    def __repr__(self) -> str:
-        return (
-            f"{self.ranking}\n\n{self.crossings if len(self.crossings) else 'No clear crossing.'}"
-        )
-
-    def plot(self, ax: Any = None) -> Any:
-        """Draw each solver's share of runs solved over time."""
-        from runcast.report.notebook import plot_shares
-
-        return plot_shares(self.shares, ax)
-
-
-def compare_runs(solvers: Mapping[str, Runs], cores: list[int], in_seconds: bool) -> Compared:
-    timed = {
-        name: own for name, runs in solvers.items() if in_seconds and (own := runs.in_seconds())
-    }
-    solvers = timed if len(timed) == len(solvers) else solvers
-    _check_one_unit(units := [runs.unit for runs in solvers.values()])
-    comparison = Comparison({name: runs.samples() for name, runs in solvers.items()})
-    tables = comparison.ranking(cores), *comparison.shares_and_crossings()
-    return Compared(*(table.assign(unit=units[0]) for table in tables))
-
-
-def _check_one_unit(units: list[str]) -> None:
-    if not are_alike(set(units)):
-        raise RuncastError(
-            f"the solvers' times are in different units: {', '.join(sorted(set(units)))}"
-        )
-
-
-def _is_model(source: Source) -> bool:
-    return isinstance(source, Predictor) or (
-        not isinstance(source, pd.DataFrame) and Path(source).suffix == ".json"
-    )
-
-
-def _named(sources: Sources) -> dict[str, Any]:
-    """A file goes by its name or, if that is runcast's own, by its scenario's."""
-    if isinstance(sources, Mapping):
-        return dict(sources)
-    is_one = isinstance(sources, pd.DataFrame | Predictor | str | os.PathLike)
-    named: dict[str, Any] = {}
-    for number, source in enumerate([sources] if is_one else sources, 1):  # type: ignore[arg-type]
-        name = f"solver {number}"
-        if isinstance(source, str | os.PathLike):
-            path = uncompressed(Path(source).absolute())
-            name = (
-                path.name
-                if path.is_dir()
-                else path.parent.name
-                if path.stem in ("runs", "model")
-                else path.stem
-            )
-        named[f"{name} ({number})" if name in named else name] = source
-    if not named:
-        raise RuncastError("there are no runs and no model")
-    return named
-
-
-def _runs_by_solver(sources: Mapping[str, Any], reading: Reading) -> dict[str, Runs]:
-    """Of several solvers, only the instances that all have, in one order."""
-    solvers: dict[str, Runs] = {}
-    for name, source in sources.items():
-        table = source if isinstance(source, pd.DataFrame) else Path(source)
-        for algorithm, runs in read_algorithms(table, reading).items():
-            solvers[f"{algorithm} ({name})" if algorithm in solvers else algorithm or name] = runs
-    if len(solvers) == 1:
-        return solvers
-    common = set.intersection(*(set(runs.table.instance) for runs in solvers.values()))
-    if not common:
-        raise RuncastError(f"{' and '.join(solvers)} have no instance in common")
-    kept = {name: runs.table[runs.table.instance.isin(common)] for name, runs in solvers.items()}
-    return {
-        name: solvers[name]._replace(table=own.sort_values("instance", kind="stable"))
-        for name, own in kept.items()
-    }

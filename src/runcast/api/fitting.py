@@ -1,4 +1,4 @@
-"""The functions that the package exports."""
+"""Multi-walk times of instances that have been run."""
 
 import os
 from collections.abc import Iterable, Mapping

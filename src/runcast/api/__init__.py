@@ -1,0 +1,1 @@
+"""What `runcast` exports. The command line calls the same functions."""
