@@ -107,12 +107,14 @@ ON_TRACES = [
 ]
 
 
-def called(words: str, folder: Path) -> str:
+def called(words: str, folder: Path, is_peer: bool = False) -> str:
+    """SATzilla's extractor needs the libstdc++ of GCC 13, so not every peer runs everywhere."""
     python = LEARNERS if words.endswith(("NGBoost", "DistNet")) else sys.executable
     if not Path(python).exists():
         return "not installed"
-    cost = measure([python, CALLS, *words.split()], folder)
-    return cell(float(re.findall(r"seconds: (\S+)", cost.output)[-1]), cost.peak_mb)
+    cost = measure([python, CALLS, *words.split()], folder, range(1 + is_peer))
+    seconds = re.findall(r"^seconds: (\S+)", cost.output, re.MULTILINE)
+    return cell(float(seconds[-1]), cost.peak_mb) if seconds else f"failed: {cost.output[-60:]}"
 
 
 def commanded(words: str, folder: Path) -> str:
@@ -132,7 +134,9 @@ def timed(jobs: list[Job], folder: Path) -> Iterator[dict[str, str]]:
             "workflow": job.workflow and commanded(f"run {job.workflow}", folder),
             "command": job.command and commanded(job.command, folder),
             "API": job.call and called(job.call, folder),
-            "peers": "; ".join(f"{peer.split()[-1]} {called(peer, folder)}" for peer in job.peers),
+            "peers": "; ".join(
+                f"{peer.split()[-1]} {called(peer, folder, True)}" for peer in job.peers
+            ),
         }
 
 
