@@ -108,7 +108,7 @@ ON_TRACES = [
 
 
 def called(words: str, folder: Path, is_peer: bool = False) -> str:
-    """SATzilla's extractor needs the libstdc++ of GCC 13, so not every peer runs everywhere."""
+    """SATzilla's extractor needs glibc 2.38, so not every peer runs everywhere."""
     python = LEARNERS if words.endswith(("NGBoost", "DistNet")) else sys.executable
     if not Path(python).exists():
         return "not installed"

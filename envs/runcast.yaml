@@ -14,6 +14,7 @@ dependencies:
   - pyyaml>=6.0
   - scikit-learn>=1.6
   - scipy>=1.15
+  - threadpoolctl>=3.5
   - typing-extensions>=4.12
   - pip
   - pip:

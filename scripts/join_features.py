@@ -1,5 +1,6 @@
 """Writes features.csv, and feature_groups.csv with each feature's group and that group's cost."""
 
+from collections import ChainMap
 from pathlib import Path
 
 from runcast.files import read_json
@@ -13,9 +14,9 @@ from runcast.workflow.job import job
 with job(snakemake.input.settings, snakemake.log[0]) as settings:
     names = list(read_table(Path(snakemake.input.names), ["instance"]).instance.unique())
     tables, seconds = {}, {}
-    for source in map(Path, snakemake.input.sources):
-        features = {name: Features(*saved) for name, saved in read_json(source).items()}
-        group = source.stem.partition("@")[0]
+    computed = ChainMap(*(read_json(Path(path)) for path in snakemake.input.sources))
+    for group in settings["groups"]:
+        features = {name: Features(*saved) for name, saved in computed[group].items()}
         tables[group] = rows_for(feature_table(features), names, "the set of instances")
         seconds[group] = sum(one.seconds for one in features.values()) / len(features)
     if path := settings["table"]:

@@ -1,14 +1,29 @@
 """Spreading work over cores, and saying how far it is."""
 
 import contextlib
+import functools
 import multiprocessing
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 SECONDS_BETWEEN_REPORTS = 10.0
+
+
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """For work on small matrices, which BLAS's threads slow down, and most where cores are busy."""
+    with _thread_pools().limit(limits=1):
+        yield
+
+
+@functools.cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 class Progress:

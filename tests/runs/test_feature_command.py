@@ -21,4 +21,4 @@ def test_a_command_may_print_features_in_any_usual_form(output):
 def test_a_failing_command_is_named_with_its_output(tmp_path, body, message):
     script = write_script(tmp_path / "features", body)
     with pytest.raises(RuncastError, match=message):
-        command_features([str(script), "{instance}"], script, "")
+        command_features([str(script), "{instance}"], script)

@@ -4,7 +4,7 @@ import functools
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -21,11 +21,7 @@ class Features(NamedTuple):
     seconds: float
 
 
-def group_features(group: Group, path: Path, digest: str | None = None) -> Features:
-    return _of_one_file([group], path, digest)[0]
-
-
-def _of_one_file(groups: list[Group], path: Path, digest: str | None = None) -> list[Features]:
+def group_features(groups: list[Group], path: Path, digest: str | None = None) -> list[Features]:
     loaded, found = PROBLEMS[groups[0].problem].file_format().load(path), []
     if digest not in (None, loaded.digest):
         raise changed_meanwhile(path)
@@ -37,21 +33,33 @@ def _of_one_file(groups: list[Group], path: Path, digest: str | None = None) -> 
 
 
 def stored_features(
-    compute: Callable[[Path, str], Features],
+    compute: Callable[[list[Any], Path, str], list[Features]],
+    sources: dict[Path, Any],
     files: dict[str, Path],
-    folder: Path,
     jobs: int,
     label: str,
-) -> dict[str, Features]:
-    """The features of each file, by its digest."""
-    missing = [item for item in files.items() if not (folder / f"{item[0]}.json").exists()]
-    map_with_progress(functools.partial(_store, compute, folder), missing, jobs, label)
-    return {digest: Features(**read_json(folder / f"{digest}.json")) for digest in files}
+) -> list[dict[str, Features]]:
+    """For each source, which is given by its folder, the features of each file by its digest."""
+    lacking = {
+        digest: {
+            folder: own
+            for folder, own in sources.items()
+            if not (folder / f"{digest}.json").exists()
+        }
+        for digest in files
+    }
+    missing = [(digest, files[digest], own) for digest, own in lacking.items() if own]
+    map_with_progress(functools.partial(_store, compute), missing, jobs, label)
+    return [
+        {digest: Features(**read_json(folder / f"{digest}.json")) for digest in files}
+        for folder in sources
+    ]
 
 
-def _store(compute: Callable[[Path, str], Features], folder: Path, item: tuple[str, Path]) -> None:
-    digest, path = item
-    write_json(folder / f"{digest}.json", compute(path, digest)._asdict())
+def _store(compute: Callable[..., list[Features]], item: tuple[str, Path, dict[Path, Any]]) -> None:
+    digest, path, sources = item
+    for folder, found in zip(sources, compute(list(sources.values()), path, digest), strict=True):
+        write_json(folder / f"{digest}.json", found._asdict())
 
 
 def feature_table(features: dict[str, Features]) -> pd.DataFrame:
@@ -88,7 +96,7 @@ def features_of_files(files: dict[str, Path], groups: list[Group], jobs: int) ->
     for path in files.values():
         if not path.is_file():
             raise RuncastError(f"{path}: no such file")
-    compute = functools.partial(_of_one_file, groups)
+    compute = functools.partial(group_features, groups)
     rows = map_with_progress(compute, list(files.values()), jobs, "features") if groups else []
     tables = {
         group.name: feature_table(dict(zip(files, column, strict=True)))

@@ -12,6 +12,7 @@ from runcast.models.dataset import Dataset
 from runcast.models.default import DefaultModel, Link
 from runcast.models.scaling import Scaling
 from runcast.models.stacking import Stacked, stack
+from runcast.parallel import one_thread
 from runcast.rtd.effects import Binned, Posterior, crude_levels, typical_spread
 from runcast.rtd.pooling import Belief, Pool, Population, intercept_belief, spread_over
 from runcast.rtd.samples import Samples
@@ -26,6 +27,7 @@ TAIL_HAZARD = np.log(2) / 32  # where the median race on 32 cores ends
 class DefaultLearner:
     data: Dataset
 
+    @one_thread()
     def train(self, among: np.ndarray) -> DefaultModel:
         data = self.data.take(among).distinct()
         scaling = Scaling.of(data.features)

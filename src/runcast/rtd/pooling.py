@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import log_ndtr
 
 from runcast.arrays import Matrix
+from runcast.parallel import one_thread
 from runcast.rtd.effects import Binned, Posterior, Prior
 from runcast.rtd.shape import Shape
 
@@ -118,6 +119,7 @@ class Pool:
     belief: Belief
     smoothness: Smoothness = SMOOTHNESSES[0]
 
+    @one_thread()
     def fit_with_best_smoothness(self, spread: float) -> tuple["Pool", Population]:
         """The evidence for each is Laplace's, with one curvature of the likelihood for all."""
         like_a_lognormal = -np.log(spread) - 0.8 * np.tanh(KNOTS / 2.5)
@@ -152,6 +154,7 @@ class Pool:
             sigma, weights = sigma * np.exp(-steeper), found.weights
         return pool, found
 
+    @one_thread()
     def fit(self, start: Population, curvature: np.ndarray | None = None) -> Population:
         """The most probable population."""
         # In these coordinates a step of 1 is about one standard error, however many the runs.
@@ -171,6 +174,7 @@ class Pool:
         root = np.linalg.cholesky(curvature + self.precision)
         return solve_triangular(root, np.eye(len(root)), lower=True).T
 
+    @one_thread()
     def curvature(self, population: Population) -> np.ndarray:
         """Of the negative log-likelihood, by differences, and flat where it is not convex."""
         stretch = self.errors(self._rough_curvature(population))

@@ -15,7 +15,11 @@ COMMAND_LIMITS = Limits(cpu_seconds=3600, wall_seconds=7200, memory_mb=2**20, ou
 _PAIR = re.compile(r"([^\s,=:]+)(?:\s*[=:]\s*|\s+)([^\s,]+)")
 
 
-def command_features(command: list[str], path: Path, digest: str) -> Features:
+def features_of_commands(commands: list[list[str]], path: Path, digest: str) -> list[Features]:
+    return [command_features(command, path) for command in commands]
+
+
+def command_features(command: list[str], path: Path) -> Features:
     with Processes() as processes, processes.scratch() as scratch:
         words = fill(command, {"instance": path.absolute(), "tmpdir": scratch})
         ended = processes.run(words, COMMAND_LIMITS, scratch)

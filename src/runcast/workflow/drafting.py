@@ -18,9 +18,10 @@ from runcast.registry import OTHER, SOLVERS
 from runcast.runs.plan import SECONDS_PER_UNTIMED_STEP
 from runcast.runs.request import Request
 from runcast.runs.solver_files import module_loading
+from runcast.workflow.feature_sources import feature_sources
 from runcast.workflow.outline import FROZEN, STATE, Outline
 from runcast.workflow.relations import leaders_of, peers_of, rivals, trusted_by
-from runcast.workflow.stages import feature_sources, stage_settings
+from runcast.workflow.stages import stage_settings
 
 WORKER_MB = 1000
 MEMORY_PER_FILE_BYTE = 20

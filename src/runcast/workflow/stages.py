@@ -14,10 +14,9 @@ from runcast.config.experiment import (
 )
 from runcast.config.schema import Config
 from runcast.files import digest, read_json, stamp
-from runcast.instances.groups import Group
 from runcast.registry import GENERATORS, PROBLEMS, REGRESSORS
 from runcast.runs.identity import Identified, identify
-from runcast.runs.solver_files import file_digests, named_files
+from runcast.workflow.feature_sources import feature_recipes, feature_sources, groups_of
 from runcast.workflow.fingerprint import fingerprint
 from runcast.workflow.job import Job
 from runcast.workflow.location import WORKFLOW
@@ -62,13 +61,21 @@ def _listing(found: InstanceSet, config: Config) -> Job:
 
 
 def _feature_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
-    for source, recipe in feature_sources(scenario).items() if scenario.instances else ():
+    for source, recipes in feature_sources(scenario).items():
         scope = f"{scenario.settings.instances}/{source}"
-        yield Job("compute_features", scope, {"store": str(config.store), **recipe})
+        yield Job(
+            "compute_features",
+            scope,
+            {"store": str(config.store), "recipes": list(recipes.items())},
+        )
     table, traces = _feature_table(scenario), None
     if isinstance(scenario, ImportedScenario) and scenario.curves and not table:
         traces = _importing(scenario)  # whose table may describe its instances too
-    settings = {"table": table and str(table), "stamps": table and _stamps(table)}
+    settings = {
+        "table": table and str(table),
+        "stamps": table and _stamps(table),
+        "groups": list(feature_recipes(scenario)),
+    }
     yield Job(
         "join_features",
         scenario.name,
@@ -116,7 +123,7 @@ def _model_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
     name, settings, table = scenario.name, scenario.settings, _feature_table(scenario)
     # What a saved model needs in order to get the same features for a new instance.
     sources = {
-        "groups": [g.model_dump() for g in _groups(scenario) if g.name not in scenario.withheld],
+        "groups": [g.model_dump() for g in groups_of(scenario) if g.name not in scenario.withheld],
         "command": settings.features_command,
         "table": table and str(table),
     }
@@ -146,26 +153,6 @@ def _feature_table(scenario: ResolvedScenario) -> Path | None:
 
 def _stamps(source: Path) -> list[Any]:
     return [stamp(path) for path in (sorted(source.rglob("*")) if source.is_dir() else [source])]
-
-
-def _groups(scenario: ResolvedScenario) -> list[Group]:
-    solver = scenario.request.solver if isinstance(scenario, SolvingScenario) else {}
-    return [Group.for_solver(name, solver) for name in scenario.groups]
-
-
-def feature_sources(scenario: ResolvedScenario) -> dict[str, dict[str, Any]]:
-    """`version` names the folder in which the store keeps a source's features."""
-    sources: dict[str, dict[str, Any]] = {}
-    for group in _groups(scenario):
-        described = group.model_dump()
-        name = f"{group.name}@{digest(described)[:8]}" if group.solver else group.name
-        version = digest([described, fingerprint(*group.modules)])
-        sources[name] = {"group": described, "version": version}
-    if command := scenario.settings.features_command:
-        files, parser = file_digests(named_files(command)), "runcast.runs.feature_command"
-        version = digest([command, files, fingerprint(parser)])
-        sources[f"command-{digest(command)[:8]}"] = {"command": command, "version": version}
-    return sources
 
 
 def _solver_settings(scenario: SolvingScenario) -> dict[str, Any]:
