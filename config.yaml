@@ -23,7 +23,7 @@ solvers:
 
 # What a scenario does not say for itself.
 defaults:
-  runs: 200              # per instance; raising it makes only the new runs
+  runs: 200              # per instance; raising it keeps the runs that have finished
   design: adaptive       # most of them are cut short, for a quarter of the time of `uniform`
   cutoff: {steps: 1e6}   # and/or CPU seconds; raising it repeats only the censored runs
   cores: [1, 10, 20, 30, 40]

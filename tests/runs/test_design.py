@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import sem
 
+from runcast.planning.comparison import Comparison
 from runcast.rtd.empirical import multiwalk_labels
 from runcast.rtd.samples import Samples
 from runcast.runs.design import Ladder
@@ -79,7 +80,7 @@ def test_a_quarter_of_the_time_gives_unbiased_means_at_all_core_counts(tmp_path)
 def test_fewer_runs_are_made_where_cutoffs_save_nothing(tmp_path, steps_of, least_runs, made):
     runs, _, _ = carry_out(tmp_path, steps_of, 3, least_runs=least_runs)
     assert runs.groupby("instance", observed=True).size().tolist() == [made] * 3
-    assert runs.short.any() == np.isfinite(steps_of(0.5))
+    assert runs.steps.max() <= min(steps_of(1), CUTOFF) and (~runs.short).sum() == 3 * 8
 
 
 def test_quick_runs_take_two_rounds_and_come_out_the_same(tmp_path):
@@ -96,6 +97,18 @@ def test_more_instances_leave_the_others_cutoffs_alone(tmp_path):
     assert (
         spent == after.steps.sum() - before.steps.sum() == after.steps[after.instance == "i3"].sum()
     )
+
+
+def test_comparisons_allow_for_the_few_runs_that_go_on_late(tmp_path):
+    runs, *_ = carry_out(tmp_path, exponential, 150)
+    is_covered = []
+    for name, own in runs.groupby("instance", observed=True):
+        shares, _ = Comparison(
+            dict.fromkeys("ab", (pd.Index([name]), samples_of(own)))
+        ).shares_and_crossings()
+        row = shares.iloc[np.abs(shares.time - 5e3).argmin()]
+        is_covered.append(row.lower <= -np.expm1(-row.time / 1e4) <= row.upper)
+    assert 0.8 < np.mean(is_covered) < 0.97
 
 
 @given(st.integers(1, 5000), st.floats(0.01, 0.99), st.integers(0, 100))

@@ -66,15 +66,21 @@ def request_for(
         aim=aim,
         traced_runs=min(scenario.curves.runs, scenario.runs) if scenario.curves else 0,
     )
-    if scenario.design == "uniform":
-        return request
+    return request if scenario.design == "uniform" else _adaptive(request, scenario)
+
+
+def _adaptive(request: Request, scenario: Scenario) -> Request:
+    least_runs = max(n for n in (1, *scenario.forecast_cores) if n <= request.runs)
+    if request.measure == "steps" and not request.stops_at_steps:  # so no cutoff would save time
+        runs = max(round(scenario.time_share * request.runs), least_runs, request.traced_runs)
+        return request.model_copy(update={"runs": runs})
     ladder = Ladder(
-        runs=scenario.runs,
+        runs=request.runs,
         time_share=scenario.time_share,
-        least_runs=max(n for n in (1, *scenario.forecast_cores) if n <= scenario.runs),
+        least_runs=least_runs,
         least_full_runs=request.traced_runs,
-        # A program that is stopped within its first second may not yet be able to report.
-        tick=1 if request.clock == "steps" or request.is_external else 1e-4,
+        # Many programs take only whole seconds as their limit.
+        tick=1 if request.measure == "steps" or request.is_external else 1e-4,
     )
     return request.model_copy(update={"ladder": ladder})
 

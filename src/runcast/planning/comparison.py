@@ -63,13 +63,10 @@ class Comparison:
         """The share of runs solved by each time; and where a clear lead changes hands."""
         first = min(np.quantile(s.times, 0.002) for s in self.samples)
         times = np.geomspace(first, max(s.times.max() for s in self.samples), TIMES)
-        solved = {
-            name: _solved_by(s, times) for name, s in zip(self.names, self.samples, strict=True)
-        }
-        noise = {
-            name: (own * (1 - own) / s.runs[:, None]).mean(axis=0)
-            for (name, own), s in zip(solved.items(), self.samples, strict=True)
-        }
+        solved, noise = {}, {}
+        for name, samples in zip(self.names, self.samples, strict=True):
+            solved[name], variances = _solved_by(samples, times)
+            noise[name] = variances.mean(axis=0)
 
         def error(values: np.ndarray, seeds: np.ndarray) -> np.ndarray:
             return np.sqrt((values.var(axis=0) + seeds / self.count) / self.count)
@@ -109,12 +106,14 @@ def _restricted(names: pd.Index, samples: Samples, common: list[str], cutoff: fl
 
 
 def _solved_by(samples: Samples, times: np.ndarray) -> np.ndarray:
-    return np.array(
-        [
-            1 - np.r_[1, survival_after(done)][np.searchsorted(own, times, "right")]
-            for own, done in samples
-        ]
-    )
+    """Instances x times of Kaplan-Meier's share, and the same of Greenwood's variance."""
+    found = []
+    for own, done in samples:
+        survival, at_risk = survival_after(done), np.arange(len(done), 0, -1)
+        variance = survival**2 * np.cumsum(done / np.maximum(at_risk * (at_risk - 1), 1))
+        steps = np.pad([1 - survival, variance], [(0, 0), (1, 0)])
+        found.append(steps[:, np.searchsorted(own, times, "right")])
+    return np.swapaxes(found, 0, 1)
 
 
 def _shares_won(logs: np.ndarray) -> np.ndarray:

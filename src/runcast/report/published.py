@@ -82,7 +82,8 @@ def _scale(runs: Runs) -> str:
             limit = f"{stopped.max():,.10g} {_plain(runs.unit)}"
             text += f" ({len(stopped) / len(own):.0%} cut off, by {limit})"
         kinds.append(text)
-    hours = f", in {spent / 3600:.2g} CPU hours" if (spent := table.seconds.sum()) else ""
+    timed = runs.in_seconds()
+    hours = f", in {timed.table.time.sum() / 3600:.2g} CPU hours" if timed else ""
     return f"{instances:,} instances, each with {' and '.join(kinds)}{hours}."
 
 

@@ -51,6 +51,11 @@ class Ladder(Settings):
         return min(max(needed, self.least_full_runs), self.runs)
 
     @property
+    def worth_in_full_runs(self) -> float:
+        """About what an instance's other runs cost."""
+        return max(self.time_share * self.runs - self.full_runs, self.finishers)
+
+    @property
     def blocks(self) -> list[range]:
         """The numbers of the runs after the full ones."""
         doublings = (self.full_runs * 2**k for k in range(self.runs.bit_length() + 1))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from runcast.runs.design import Seen
-from runcast.runs.outcome import STATUSES, Cutoff, first_to_reach
+from runcast.runs.outcome import MOST_ON_A_CLOCK, STATUSES, Cutoff, first_to_reach
 from runcast.runs.records import Stored, read_records
 from runcast.runs.request import PARTS, Request
 from runcast.runs.targets import Targets
@@ -54,7 +54,9 @@ def merge_parts(
             earlier = [parts[name] for name in ("traced", "full") if name in parts]
             parts[part.part] = _merge_blocks(merge, part, earlier, len(manifest))
         else:
-            parts[part.part] = merge(part, np.full(len(manifest), getattr(part.cutoff, part.clock)))
+            parts[part.part] = merge(
+                part, np.full(len(manifest), getattr(part.cutoff, part.measure))
+            )
     if targets and "long" in parts:
         runs = parts["long"].runs
         published = manifest.instance[manifest.digest.isin(list(targets.published))]
@@ -71,13 +73,13 @@ def _merge_blocks(
     """Each block's cutoffs and size follow from the runs before it, once those are settled."""
     assert request.ladder is not None
     tables = [part.runs for part in earlier]
-    limits = np.full(instances, getattr(request.cutoff, request.clock))
+    limits = np.full(instances, getattr(request.cutoff, request.measure))
 
     def so_far(column: str) -> np.ndarray:
         return np.hstack([table[column].to_numpy().reshape(instances, -1) for table in tables])
 
     for block in request.ladder.blocks:
-        times, size = np.nan_to_num(so_far(request.clock)), len(block)
+        times, size = np.nan_to_num(so_far(request.measure)), len(block)
         if is_due := so_far("settled").all():
             seen = Seen(times, so_far("status") == "solved")
             limits, size = request.ladder.next_block(seen, limits, size)
@@ -99,7 +101,7 @@ def _merge(
     request: Request,
     limits: np.ndarray,
 ) -> Merged:
-    """`limits` are on the request's clock, by instance."""
+    """`limits` are in the request's measure, by instance."""
     code_of, keys = pd.factorize(manifest[request.key_column])
     seeds = all_seeds[:, request.first_run : request.first_run + request.runs].ravel()
     wanted = np.repeat(code_of, request.runs) << 32 | seeds
@@ -121,7 +123,6 @@ def _merge(
     order = np.lexsort((records.status, -records.settled, records.run))
     order = order[np.diff(records.run.to_numpy()[order], prepend=-1) != 0]
 
-    limit = np.repeat(limits, request.runs)
     runs = records.iloc[order].set_index("run").reindex(wanted).reset_index(drop=True)
     names = pd.Categorical.from_codes(
         np.repeat(np.arange(len(manifest)), request.runs), manifest.instance
@@ -132,9 +133,9 @@ def _merge(
         seed=seeds,
         status=pd.Categorical.from_codes(runs.status.fillna(-1).astype(np.int8), STATUSES),
         settled=runs.settled == 1,
-        short=(request.part == "short") | (limit < getattr(request.cutoff, request.clock)),
+        short=request.part in ("adaptive", "short"),
         part=pd.Categorical([request.part], PARTS)[np.zeros(len(seeds), int)],
-        limit=limit,
+        limit=np.repeat(limits, request.runs),
         due=True,
     )
     return Merged(runs, len(stored.records), stored.notes["output"], traces)
@@ -195,7 +196,7 @@ def _unsettle(records: pd.DataFrame, request: Request) -> None:
 def _apply_cutoff(records: pd.DataFrame, cutoff: Cutoff) -> None:
     """A run that went past today's cutoff is censored there, and its other clocks in proportion."""
     steps, seconds, status = (
-        records[name].to_numpy().clip(0) for name in ("steps", "seconds", "status")
+        records[name].to_numpy().clip(0, MOST_ON_A_CLOCK) for name in ("steps", "seconds", "status")
     )
     with np.errstate(divide="ignore", invalid="ignore"):
         by_steps, by_seconds = (

@@ -75,13 +75,8 @@ class Request(Settings):
     def cutoff(self) -> Cutoff:
         return Cutoff(**self.limits)
 
-    @property
-    def clock(self) -> str:
-        """The limit that the adaptive design lowers."""
-        return self.measure if self.stops_at_steps else "seconds"
-
     def lowered(self, limit: Any) -> Cutoff:
-        return self.cutoff._replace(**{self.clock: limit})
+        return self.cutoff._replace(**{self.measure: limit})
 
     @property
     def is_external(self) -> bool:

@@ -24,14 +24,13 @@ from typing_extensions import TypedDict
 from runcast.errors import RuncastError
 from runcast.files import digest, write_json
 from runcast.runs.hardware import cpu_model
-from runcast.runs.outcome import MOST_ON_A_CLOCK, Cutoff, Outcome, Status
+from runcast.runs.outcome import Cutoff, Outcome, Status
 
 FORMAT = 1
 FLUSH_SECONDS = 1.0
 
 # The JSON of one line. Its fields hold a list with an entry per run, or one value for all.
 Batch = dict[str, Any]
-_Amount = Annotated[float, Field(ge=-MOST_ON_A_CLOCK, le=MOST_ON_A_CLOCK)]
 
 
 class _Line(TypedDict):
@@ -41,12 +40,12 @@ class _Line(TypedDict):
     cpu_model: str
     seed: list[Annotated[int, Field(ge=0, lt=2**32)]]
     status: list[Status]
-    seconds: list[_Amount]
-    wall_seconds: list[_Amount]
-    steps: NotRequired[list[_Amount | None]]
+    seconds: list[FiniteFloat]
+    wall_seconds: list[FiniteFloat]
+    steps: NotRequired[list[FiniteFloat | None]]
     memory_mb: NotRequired[list[float | None]]
     output: NotRequired[list[str | None]]
-    trace: NotRequired[list[list[tuple[_Amount | None, _Amount, int | FiniteFloat]] | None]]
+    trace: NotRequired[list[list[tuple[FiniteFloat | None, FiniteFloat, int | FiniteFloat]] | None]]
     target: NotRequired[list[float | None]]
 
 

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator
 
 from runcast.errors import RuncastError
 from runcast.runs.command import Ending, ExternalSolver, solver_placeholders
-from runcast.runs.outcome import MOST_ON_A_CLOCK, Cutoff, Outcome, Point, Status, first_to_reach
+from runcast.runs.outcome import Cutoff, Outcome, Point, Status, first_to_reach
 from runcast.runs.process import Ended
 
 # Success, and the SAT and MaxSAT competitions' satisfiable, unsatisfiable and optimal.
 ORDERLY_EXITS = (0, 10, 20, 30)
 # Seconds. A silent solver that was quicker than this did not reach its cutoff in steps.
 FASTEST_STEP = 1e-9
-_RANGES = dict.fromkeys(("steps", "seconds"), (0, MOST_ON_A_CLOCK))
 _OUT_OF_MEMORY = re.compile(r"bad_alloc|MemoryError|out of memory|Cannot allocate memory", re.I)
 
 
@@ -26,7 +25,7 @@ def judge(
 ) -> Outcome:
     output = ended.output
     counts = re.findall(solver.steps, output, re.MULTILINE) if solver.steps else []
-    steps = round(_number(counts[-1], "steps", *_RANGES["steps"])) if counts else None
+    steps = round(_number(counts[-1], "steps")) if counts else None
     trace = _trace(solver.trace, ended) if solver.trace else None
     if trace and (reached := first_to_reach(trace, target, solver.maximise)) is not None:
         at_steps, at_seconds, _ = trace[reached]
@@ -117,20 +116,16 @@ def _trace(pattern: str, ended: Ended) -> list[Point]:
 def _matched(pattern: str, output: str) -> Iterator[tuple[int, dict[str, float]]]:
     for match in re.finditer(pattern, output, re.MULTILINE):
         texts = match.groupdict() if "quality" in match.groupdict() else {"quality": match[1]}
-        named = {
-            name: _number(text, "trace", *_RANGES.get(name, ()))
-            for name, text in texts.items()
-            if text is not None
-        }
+        named = {name: _number(text, "trace") for name, text in texts.items() if text is not None}
         if "quality" in named:
             yield match.start(), named
 
 
-def _number(text: str, setting: str, least: float = -math.inf, most: float = math.inf) -> float:
+def _number(text: str, setting: str) -> float:
     try:
         number = float(re.sub(r",(?=\d{3}\b)", "", text))
     except ValueError:
         number = math.nan
-    if not math.isfinite(number) or not least <= number <= most:
+    if not math.isfinite(number) or (setting == "steps" and number < 0):
         raise RuncastError(f"the {setting} pattern captured {text!r}, which is not a usable number")
     return number

@@ -31,7 +31,7 @@ class Task(Settings):
     identity: dict[str, Any]
     paths: dict[str, Path]  # by the instance's key
     seeds: dict[str, list[int]]
-    limits: dict[str, float] = {}  # on the request's clock
+    limits: dict[str, float] = {}  # in the request's measure
     box_seconds: float  # no run is begun after this long
     sound_runs: int  # that the scenario had before, to weigh crashes against
     is_retry: bool  # of a scenario that mostly crashed
@@ -130,7 +130,11 @@ class _Monitor:
         self.task, self.scenario = task, task.request.scenario
         self.made = self.crashed = 0
         self.last_crash: str | None = None
-        self.doubts_seed = task.request.doubts_seed
+        # Under a low cutoff only the fastest runs finish, and those may well tie.
+        self.doubts_seed = task.request.doubts_seed and task.request.part not in (
+            "adaptive",
+            "short",
+        )
         self.steps: defaultdict[str, list[float | None]] = defaultdict(list)
 
     def note(self, key: str, outcome: Outcome) -> None:

@@ -65,18 +65,9 @@ def cost_table(experiment: Experiment, trials: pd.DataFrame) -> pd.DataFrame:
             seconds, basis = count * longest, "the cutoff (an upper bound)"
         elif part.runs.settled.sum() <= len(trial) and count:
             by_instance = trial.groupby("instance").seconds.mean()
-            seconds = count * min(by_instance.mean(), longest)
+            seconds = min(count, part.worth) * min(by_instance.mean(), longest)
             cut_short = (trial.status == "cutoff").any() and longest > RUN_SECONDS
             basis = "trial (a lower bound)" if cut_short else "trial"
-        if (
-            (ladder := part.request.ladder)
-            and part.request.part == "adaptive"
-            and basis != "stored runs"
-        ):
-            seconds *= (
-                max(ladder.time_share * ladder.runs - ladder.full_runs, ladder.finishers)
-                / part.request.runs
-            )
         if not trial.status.isin(["solved", "cutoff"]).any():
             seconds, basis = math.nan, "nothing: every trial failed"
         workers = worker_count(
@@ -94,6 +85,9 @@ class Part(NamedTuple):
     request: Request
     runs: pd.DataFrame  # of the instances that exist so far
     unlisted: int  # runs of the others
+    # The adaptive design's later runs cost as much as so many full runs, of so many seconds.
+    worth: float = math.inf
+    full_seconds: float = math.nan
 
     def left(self) -> tuple[int, float]:
         """The runs still to make, and their CPU time."""
@@ -101,6 +95,10 @@ class Part(NamedTuple):
             return self.unlisted, math.nan if self.unlisted else 0.0
         seconds = seconds_left(self.runs, self.request)
         seconds += self.unlisted and self.unlisted * self.runs.spent.mean()
+        if not self.runs.due.all():  # those are reckoned at a cutoff that is still to fall
+            least = seconds_left(self.runs[self.runs.settled | self.runs.due], self.request)
+            allowed = self.worth * self.full_seconds - self.runs.spent.sum()
+            seconds = np.fmin(seconds, max(allowed, least))
         return len(missing_runs(self.runs)) + self.unlisted, seconds
 
 
@@ -109,11 +107,17 @@ def _parts(experiment: Experiment) -> Iterator[Part]:
     for name, scenario in experiment.solving.items():
         merged, listed = _stored_runs(scenario, experiment)
         for part in scenario.request.parts:
+            ladder, count = (
+                part.ladder if part.part == "adaptive" else None,
+                scenario.instances.count,
+            )
             yield Part(
                 name if part.part == "full" else f"{name} ({part.part})",
                 part,
                 merged[part.part].runs if merged else nothing,
-                (scenario.instances.count - listed) * part.runs,
+                (count - listed) * part.runs,
+                count * ladder.worth_in_full_runs if ladder else math.inf,
+                merged["full"].runs.spent.mean() if "full" in merged else math.nan,
             )
 
 
