@@ -19,12 +19,14 @@ from runcast.sat.generators import is_satisfiable
 from runcast.tables import read_table
 
 TURNS = 6
-# With the steps of one turn. A million variables need some millions to leave the first descent.
+# With the steps of one turn.
 SETS = {name: (shape, 1_500_000) for name, shape in SHAPES.items()} | {
     "small world": ({"generator": "small_world"}, 1_000_000),
     "7-SAT n=100": ({"k": 7, "variables": 100, "ratio": 87}, 200_000),
-    "3-SAT n=1,000,000": ({"k": 3, "variables": 1_000_000, "ratio": 4.2}, 2_000_000),
+    "3-SAT n=1,000,000": ({"k": 3, "variables": 1_000_000, "ratio": 4.2}, 5_000_000),
 }
+# In their first descent these scan a third of all variables at every step, as UBCSAT does.
+SCANNING, SCANNED_STEPS = ("sparrow", "g2wsat"), 10_000
 UBCSAT_OPTIONS = {
     "sparrow": ["sparrow", "-v", "sat11"],
     "g2wsat": ["g2wsat"],
@@ -74,10 +76,11 @@ def rates(solver: str, paths: list[Path], steps: int, seed: int) -> dict[str, fl
 def speed(folder: Path, seed: int) -> None:
     rows = []
     for name, (shape, steps) in SETS.items():
-        turns = 1 if shape.get("variables", 0) >= 10**6 else TURNS
-        paths = list(itertools.islice(formulas(folder, shape, seed), turns))
+        is_huge = shape.get("variables", 0) >= 10**6
+        paths = list(itertools.islice(formulas(folder, shape, seed), 1 if is_huge else TURNS))
         for solver in ("probsat", *UBCSAT_OPTIONS):
-            rows.append({"instances": name, "solver": solver, **rates(solver, paths, steps, seed)})
+            own = SCANNED_STEPS if is_huge and solver in SCANNING else steps
+            rows.append({"instances": name, "solver": solver, **rates(solver, paths, own, seed)})
     show("Millions of steps per CPU second", rows)
 
 
