@@ -85,6 +85,15 @@ def test_diagnostics_tell_signal_from_noise_and_show_what_more_data_buys(random)
     assert table.query("study == 'fewer_instances'").training_instances.tolist() == [12, 24]
 
 
+def test_fewer_runs_keep_a_full_one_among_the_short(random):
+    data, _ = simulate(random, instances=24, runs=40, unexplained=0.1)
+    data = replace(data, samples=replace(data.samples, short=data.samples.turns(random) >= 4))
+    table = diagnose(data, [1], seed=1, by_group=False)
+    assert table.query("study == 'fewer_runs'").training_runs.tolist() == [2, 3, 10]
+    only_short = replace(data, samples=data.samples.keep(data.samples.short)[0])
+    assert np.isfinite(medians(train(only_short), data.features, 1)).all()
+
+
 def test_extrapolation_trains_on_small_instances_alone(random):
     sizes = np.repeat(np.arange(10.0, 20), 12)
     times = np.exp(0.5 * sizes + random.normal(0, 0.2, 120))[:, None]

@@ -70,6 +70,9 @@ def _variants(data: Dataset, seed: int, by_group: bool) -> Iterator[Variant]:
         if share * data.samples.size * (FOLDS - 1) / FOLDS >= FEWEST_TO_TRAIN_ON:
             yield Variant("fewer_instances", data, share=share)
     samples, random = data.samples, stream("diagnostics", seed, "runs")
-    turn, usual = samples.turns(random), samples.runs.mean()
-    for count in sorted({max(round(share * usual), 1) for share in RUN_SHARES} - {round(usual)}):
-        yield Variant("fewer_runs", replace(data, samples=samples.keep(turn < count)[0]))
+    kinds = pd.Series(random.random(len(samples.times))).groupby([samples.owner, samples.short])
+    turn, runs = kinds.rank().to_numpy(), kinds.transform("size").to_numpy()
+    # Full and short runs are thinned alike, down to one of each.
+    masks = (turn <= np.maximum(np.round(share * runs), 1) for share in RUN_SHARES)
+    for kept in {mask.sum(): mask for mask in masks if not mask.all()}.values():
+        yield Variant("fewer_runs", replace(data, samples=samples.keep(kept)[0]))

@@ -101,7 +101,7 @@ class Response:
 
 def _telling_hazards(samples: Samples) -> tuple[float, float]:
     """Where to read an instance's level and its left tail: amid the runs that were solved."""
-    solved = np.mean(samples.solved[~samples.short])
+    solved = np.mean(samples.solved[~samples.short | samples.short.all()])
     middle = -np.log1p(-max(solved, 0.01) / 2)
     return middle, min(TAIL_HAZARD, middle / 4)
 

@@ -57,7 +57,8 @@ def _expect_clause(index: Index, walk: Walk, falsified: uint64) -> None:
 
 @inline
 def _is_dense(index: Index, walk: Walk) -> bool:
-    return len(index.literals) >= 2 * MANY_OCCURRENCES * len(walk.values)
+    """Never for 3-SAT, so that the code which is specialised for it compiles sooner."""
+    return index.width != 3 and len(index.literals) >= 2 * MANY_OCCURRENCES * len(walk.values)
 
 
 @inline
