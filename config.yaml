@@ -5,16 +5,16 @@
 seed: 1  # every instance, run and fold derives from it
 
 instances:
-  sat3: {generator: random_ksat, k: 3, variables: 150, ratio: 4.2, count: 60}
-  sat5: {generator: random_ksat, k: 5, variables: 50, ratio: 20, count: 60}
-  small-world: {generator: small_world, vertices: 100, p: 0.0625, count: 40}
+  sat3: {generator: random_ksat, k: 3, variables: 150, ratio: 4.2, count: 48}
+  sat5: {generator: random_ksat, k: 5, variables: 50, ratio: 20, count: 32}
+  small-world: {generator: small_world, vertices: 100, p: 0.0625, count: 32}
   uf: {generator: satlib_uf, variables: [50, 75, 100], count: 18}
   # tours: {generator: portgen, cities: [500, 1200], count: 60}  # for lkh; see docs/tsp.md
   # mine: {files: "data/**/*.cnf"}
 
 # probsat, sparrow, g2wsat, walksat, saps, gsat, hill_climber and lkh need no entry.
 solvers:
-  climber: {builtin: hill_climber, grid: {flips: [1, 2, m]}}  # a scenario for each
+  climber: {builtin: hill_climber, grid: {flips: [1, m]}}  # a scenario for each
   # greedy: {builtin: probsat, cb: 2.3}
   # minisat:
   #   command: "minisat -rnd-init -rnd-seed={seed} {instance}"
@@ -27,6 +27,7 @@ defaults:
   design: adaptive       # most of them are cut short, for a quarter of the time of `uniform`
   cutoff: {steps: 1e6}   # and/or CPU seconds; raising it repeats only the censored runs
   cores: [1, 10, 20, 30, 40]
+  folds: 5               # of the cross-validation
   weigh_features: false  # whether to train again with and without each group, to show its worth
 
 scenarios:

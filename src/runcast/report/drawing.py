@@ -23,6 +23,7 @@ STYLE: Any = {
 }
 PAPER, DEFAULT, MEASURED, GUIDE = "#d55e00", "#0072b2", "#1b1b1b", "#9a9a9a"
 PALETTE = (DEFAULT, PAPER, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", MEASURED, GUIDE)
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 Panels = Mapping[
     str, Iterable[Figure | None]
@@ -54,7 +55,16 @@ def panel(width: float, height: float, title: str = "", **labels: Any) -> tuple[
     axes = figure.add_subplot(title=title, **{"xscale": "log"} | labels | texts)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_minor_formatter(NullFormatter())
+        if axis.get_scale() == "log":
+            axis.set_major_formatter(_as_power)
     return figure, axes
+
+
+def _as_power(value: float, _position: int) -> str:
+    """In plain text, since setting mathematics takes a quarter of the drawing time."""
+    digits, exponent = f"{value:.2e}".split("e")
+    factor = "" if float(digits) == 1 else f"{float(digits):g}×"
+    return f"{factor}10{str(int(exponent)).translate(_RAISED)}"
 
 
 def publish(figures: Panels, folder: Path) -> dict[str, list[str]]:
