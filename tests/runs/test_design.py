@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import sem
 
+import runcast
 from runcast.planning.comparison import Comparison
 from runcast.rtd.empirical import multiwalk_labels
 from runcast.rtd.samples import Samples
@@ -109,6 +110,12 @@ def test_comparisons_allow_for_the_few_runs_that_go_on_late(tmp_path):
         row = shares.iloc[np.abs(shares.time - 5e3).argmin()]
         is_covered.append(row.lower <= -np.expm1(-row.time / 1e4) <= row.upper)
     assert 0.8 < np.mean(is_covered) < 0.97
+
+
+def test_luck_among_the_early_runs_is_no_reason_to_restart(tmp_path):
+    runs, *_ = carry_out(tmp_path, exponential, 100)
+    table = runs[["instance", "status", "steps", "short"]]
+    assert runcast.plan(table).restarts().cutoff.notna().mean() <= 0.05
 
 
 @given(st.integers(1, 5000), st.floats(0.01, 0.99), st.integers(0, 100))

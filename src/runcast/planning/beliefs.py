@@ -67,9 +67,7 @@ class Observed:
         self.width = np.ptp(self.logs) + 2
         self.keys = samples.owner * self.width + self.logs
         at_risk = samples.runs[samples.owner] - samples.rank
-        self.events, self.counted = (
-            np.r_[0, np.cumsum(steps)] for steps in (samples.solved, samples.solved / at_risk)
-        )
+        self.totals = [np.r_[0, np.cumsum(samples.solved / at_risk**k)] for k in range(3)]
         seen = np.minimum(
             np.column_stack([*map(self.time_at, TESTED_HAZARDS)]), samples.longest[:, None]
         )
@@ -80,12 +78,16 @@ class Observed:
         self.faith = np.clip(samples.solved_runs / 4, 0.5, faith)
 
     def _counts(self, times: np.ndarray, rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        """The runs finished by each time, and that over Nelson and Aalen's hazard."""
+        """The runs finished by each time, and that over Nelson and Aalen's hazard.
+
+        Where others were cut off before, they count as the fewer that would tell as much.
+        """
         owner = np.arange(self.samples.size)[rows, None]
         logs = np.maximum(np.log(np.maximum(times, 1e-300)), self.logs.min() - 1)
         ends = np.searchsorted(self.keys, owner * self.width + logs, "right")
         starts = self.samples.bounds[owner]
-        events, counted = (totals[ends] - totals[starts] for totals in (self.events, self.counted))
+        events, counted, variance = (totals[ends] - totals[starts] for totals in self.totals)
+        events = np.minimum(events, 2 * (np.cosh(counted) - 1) / np.maximum(variance, 1e-300))
         return events, np.where(
             events > 0, events / np.maximum(counted, 1e-300), self.samples.runs[owner]
         )

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from runcast.planning.beliefs import FEWER_DRAWS, Beliefs, lattice, rounded_up, time_spent
+from runcast.planning.beliefs import FEWER_DRAWS, Beliefs, Observed, lattice, rounded_up, time_spent
 
 EARLIEST_HAZARD = 0.01  # no cutoff is proposed that fewer runs beat, since little is known there
 WORTHWHILE_GAIN = 1.1
+CLEAR_GAIN = 2.0  # standard errors, since many cutoffs are looked at
 OCTAVES_BELOW_THE_UNIT = 8
 
 
@@ -35,6 +36,8 @@ def best_restarts(
             is_bound = np.median(chance[..., -1], axis=1) < 1 - 1e-3
             # Where runs stall, going on to the end means starting again only there.
             doubtful = np.max(fixed / fixed[..., -1:], axis=1)
+            if isinstance(beliefs.source, Observed):
+                doubtful = np.maximum(doubtful, _with_luck(fixed, chance))
             best = np.where(times >= earliest[rows, None], doubtful, np.inf).argmin(axis=1)
             index = np.arange(len(best))
             pays = doubtful[index, best] * WORTHWHILE_GAIN < 1
@@ -51,6 +54,17 @@ def best_restarts(
     table = beliefs.table(describe)
     gains = {"gain": table.without / table.expected, "gain_over_luby": table.luby / table.expected}
     return table.assign(**gains, luby_unit=unit, unit=beliefs.unit)
+
+
+def _with_luck(means: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """From instances x draws x cutoffs, to a cautious ratio of each cutoff's mean to the last's.
+
+    A draw moves all hazards together. But where they are counted from the runs, the luck of the
+    early ones reaches the last mean only by the share of runs that finish so early.
+    """
+    variances, early = np.log(means).var(axis=1), np.median(chance, axis=1)
+    errors = np.sqrt(np.maximum(variances * (1 - 2 * early) + variances[:, -1:], 0))
+    return np.median(means / means[..., -1:], axis=1) * np.exp(CLEAR_GAIN * errors)
 
 
 def _luby(spent: np.ndarray, survival: np.ndarray) -> np.ndarray:
