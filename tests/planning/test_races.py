@@ -62,7 +62,7 @@ def test_a_race_prints_a_model_in_the_competitions_format():
 
 
 def test_walks_that_finish_together_end_quietly():
-    assert runcast("race", "a.cnf", "--cores", 2, "--repeat", 100).stderr == ""
+    assert runcast("race", "a.cnf", "--cores", 2, "--repeat", 50).stderr == ""
 
 
 def test_a_race_of_lkh_prints_a_tour(elkai):

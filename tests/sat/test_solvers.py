@@ -61,15 +61,22 @@ def test_any_formula_is_solved_only_if_it_can_be(name, formula):
         UNSATISFIABLE,
         random_formula(2, k=5, variables=30, ratio=30),
         random_formula(3, k=7, variables=20, ratio=120),
-        random_formula(4, variables=1100, ratio=5),
-        random_formula(5, k=5, variables=200, ratio=50),
         random_formula(6, variables=4000, ratio=5),
         Formula.from_clauses(60, [*UNSATISFIABLE.clause_lists(), [1], [2, 3]]),
     ],
-    ids=["3-SAT", "5-SAT", "7-SAT", "narrow", "narrow and dense", "large", "mixed"],
+    ids=["3-SAT", "5-SAT", "7-SAT", "large", "mixed"],
 )
 def test_incremental_state_matches_a_recount(name, formula):
     run = search(name, formula)
+    assert run(1, Cutoff(steps=3000))[:2] == ("cutoff", 3000)
+    assert_state_is_true(name, run)
+
+
+@pytest.mark.parametrize("name", ["walksat", "g2wsat"])
+@pytest.mark.parametrize("shape", [(3, 1100, 5), (5, 200, 50)], ids=["sparse", "dense"])
+def test_tallies_of_two_bytes_match_a_recount(name, shape):
+    run = search(name, random_formula(4, *shape))
+    assert run.walk.tally.dtype == np.uint16
     assert run(1, Cutoff(steps=3000))[:2] == ("cutoff", 3000)
     assert_state_is_true(name, run)
 

@@ -74,6 +74,7 @@ def test_the_whole_chain_on_generated_instances(project):
     assert project.table()[same][:160].equals(before[same])
 
 
+@pytest.mark.workflow
 def test_an_unreadable_problem_with_foreign_features_crashes_and_hostile_names(project):
     names = ["=cmd|' <img src=x onerror=alert(1)> $^$", "plain", "never", "NA"]
     for size, name in enumerate(names, 1):
