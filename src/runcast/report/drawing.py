@@ -60,7 +60,7 @@ def panel(width: float, height: float, title: str = "", **labels: Any) -> tuple[
     return figure, axes
 
 
-def _as_power(value: float, _position: int) -> str:
+def _as_power(value: float, _position: float) -> str:
     """In plain text, since setting mathematics takes a quarter of the drawing time."""
     digits, exponent = f"{value:.2e}".split("e")
     factor = "" if float(digits) == 1 else f"{float(digits):g}×"
