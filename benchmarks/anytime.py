@@ -1,4 +1,4 @@
-"""The study of Qi, Weise and Li on its published traces and, on runs made here."""
+"""The study of Qi, Weise and Li on its published traces and on runs made here."""
 
 import subprocess
 import tarfile

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from helpers import all_distances
 
 import runcast
 from runcast.config.experiment import load_experiment
@@ -59,6 +60,7 @@ def formula(path):
 def cities(path):
     found = TspFormat().load(path).instance
     assert found.tour_length(np.arange(len(found))) >= 0
+    assert (all_distances(found) >= 0).all()
     if len(found) <= 100:
         for group in PROBLEMS["tsp"].default_groups:
             assert Group(name=group).function()(found)

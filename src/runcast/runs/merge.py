@@ -50,13 +50,12 @@ def merge_parts(
     seeds = np.array([run_seeds(request.seed, instance, count) for instance in manifest.digest])
     merge, parts = functools.partial(_merge, stored, manifest, seeds, goals), dict[str, Merged]()
     for part in request.parts:
+        limits = np.full(len(manifest), getattr(part.cutoff, part.measure))
         if part.part == "adaptive":
             earlier = [parts[name] for name in ("traced", "full") if name in parts]
-            parts[part.part] = _merge_blocks(merge, part, earlier, len(manifest))
+            parts[part.part] = _merge_blocks(merge, part, earlier, limits)
         else:
-            parts[part.part] = merge(
-                part, np.full(len(manifest), getattr(part.cutoff, part.measure))
-            )
+            parts[part.part] = merge(part, limits)
     if targets and "long" in parts:
         runs = parts["long"].runs
         published = manifest.instance[manifest.digest.isin(list(targets.published))]
@@ -68,12 +67,11 @@ def _merge_blocks(
     merge: Callable[[Request, np.ndarray], Merged],
     request: Request,
     earlier: list[Merged],
-    instances: int,
+    limits: np.ndarray,
 ) -> Merged:
     """Each block's cutoffs and size follow from the runs before it, once those are settled."""
     assert request.ladder is not None
-    tables = [part.runs for part in earlier]
-    limits = np.full(instances, getattr(request.cutoff, request.measure))
+    tables, instances = [part.runs for part in earlier], len(limits)
 
     def so_far(column: str) -> np.ndarray:
         return np.hstack([table[column].to_numpy().reshape(instances, -1) for table in tables])

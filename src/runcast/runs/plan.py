@@ -35,6 +35,11 @@ def missing_runs(runs: pd.DataFrame) -> pd.DataFrame:
     return runs[missing].drop_duplicates(["key", "seed"])
 
 
+def without_later_blocks(runs: pd.DataFrame) -> pd.DataFrame:
+    """Leave out the unmade runs whose cutoff still waits on earlier ones."""
+    return runs[runs.settled | runs.due]
+
+
 def seconds_left(runs: pd.DataFrame, request: Request) -> float:
     """The CPU time that the missing runs should take; NaN if there is nothing to go by."""
     missing, timed = missing_runs(runs), runs[runs.status.isin(["solved", "cutoff"])]
@@ -77,9 +82,11 @@ def plan_round(
     targets: Targets | None = None,
 ) -> Round:
     # Runs may be made before they are due, since a lower cutoff is applied on reading.
-    if not seconds_left(runs, request) < SECONDS_WORTH_A_ROUND * at_once:
-        runs = runs[runs.settled | runs.due]
-    missing, seconds = missing_runs(runs), seconds_left(runs, request)
+    seconds = seconds_left(runs, request)
+    if not runs.due.all() and not seconds < SECONDS_WORTH_A_ROUND * at_once:
+        runs = without_later_blocks(runs)
+        seconds = seconds_left(runs, request)
+    missing = missing_runs(runs)
     if missing.empty:
         return Round([], 0)
     # The last run may begin just before the box closes, and must still end within the job.

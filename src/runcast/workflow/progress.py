@@ -12,7 +12,13 @@ from runcast.config.experiment import Experiment, SolvingScenario
 from runcast.instances.manifest import describe_files
 from runcast.runs.identity import identify
 from runcast.runs.merge import Merged, merge_parts
-from runcast.runs.plan import longest_run_seconds, missing_runs, seconds_left, worker_count
+from runcast.runs.plan import (
+    longest_run_seconds,
+    missing_runs,
+    seconds_left,
+    without_later_blocks,
+    worker_count,
+)
 from runcast.runs.request import Request
 from runcast.runs.targets import Targets
 from runcast.runs.trial import RUN_SECONDS, faults_in_trial
@@ -96,7 +102,7 @@ class Part(NamedTuple):
         seconds = seconds_left(self.runs, self.request)
         seconds += self.unlisted and self.unlisted * self.runs.spent.mean()
         if not self.runs.due.all():  # those are reckoned at a cutoff that is still to fall
-            least = seconds_left(self.runs[self.runs.settled | self.runs.due], self.request)
+            least = seconds_left(without_later_blocks(self.runs), self.request)
             allowed = self.worth * self.full_seconds - self.runs.spent.sum()
             seconds = np.fmin(seconds, max(allowed, least))
         return len(missing_runs(self.runs)) + self.unlisted, seconds
