@@ -18,6 +18,7 @@ from runcast.models.dataset import Dataset, Learner
 from runcast.models.extrapolation import score_extrapolation
 from runcast.models.metrics import score_predictions
 from runcast.models.training import DefaultLearner
+from runcast.registry import PROBLEMS
 from runcast.tables import read_table, write_table
 
 CORES, FOLDS, SEED = (1, 10, 20, 30, 40), 10, 1
@@ -52,7 +53,8 @@ def measure(name: str, peers: list[str]) -> pd.DataFrame:
         Judge(tables.data, cores, SEED),
         fold_splits(tables.data.identities, FOLDS, SEED),
     )
-    learners = tables.learners(SETTINGS | {"paper_group": "hutter" if name in TSP else "satzilla"})
+    problem = PROBLEMS["tsp" if name in TSP else "sat"]
+    learners = tables.learners(SETTINGS | {"paper_group": problem.paper_group})
     if name in TSP:
         size = tables.data.features[["log-cities"]]
         learners["size alone"] = DefaultLearner(replace(tables.data, features=size, groups={}))

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from common import RUNCAST, SHAPES, show, write_formula
 from scenarios import FOLDER, prepare
-from scipy.special import ndtri
+
+from runcast.models.metrics import is_covered
 
 RACED, RACES = 8, 12
 
@@ -34,18 +35,13 @@ def races(folder: Path, seed: int) -> None:
         "race", *files, "--cores", 2, "--repeat", RACES, "--model", model, "--max-seconds", 20
     )
     steps = raced.groupby("instance").steps
-    means = (
-        table("predict", model, *files, "--cores", 2)
-        .set_index("instance")
-        .assign(raced=steps.mean())
-    )
-    miss, noise = np.log(means.raced / means.predicted), steps.sem() / steps.mean()
-    reach = np.log(means.upper.where(miss > 0, means.lower) / means.predicted)
+    forecast = table("predict", model, *files, "--cores", 2).set_index("instance")
+    means, noise = forecast.assign(actual=steps.mean()), steps.sem() / steps.mean() / np.log(10)
     row = {
         "races": len(raced),
         "within a race's interval": raced.steps.between(raced.race_lower, raced.race_upper).mean(),
-        "means within theirs": np.mean(miss**2 <= reach**2 + (ndtri(0.95) * noise) ** 2),
-        "raced over forecast": np.exp(miss.mean()),
+        "means within theirs": is_covered(means, noise**2).mean(),
+        "raced over forecast": np.exp(np.log(means.actual / means.predicted).mean()),
     }
     show("Two-core races of probSAT on 5-SAT", [row])
 

@@ -9,10 +9,11 @@ from typing import Any
 import yaml
 from common import ROOT, RUNCAST, SHARED
 
+from runcast.registry import PROBLEMS
 from runcast.workflow.dataset import ScenarioTables, read_scenario
 
 FOLDER = ROOT / ".tools" / "accuracy"
-PAPER_GROUPS = ["satzilla", "hutter"]
+PAPER_GROUPS = [PROBLEMS[name].paper_group for name in ("sat", "tsp")]
 RUNS = SHARED / "runs"
 SLS_SUITES = ("uf20-81R", "uf75-325", "ruf75-320R", "5uf50-1050", "7uf20-1760")
 SAT11_SOLVERS = {

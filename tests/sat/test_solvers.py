@@ -72,7 +72,7 @@ def test_incremental_state_matches_a_recount(name, formula):
     assert_state_is_true(name, run)
 
 
-@pytest.mark.parametrize("name", ["walksat", "g2wsat"])
+@pytest.mark.parametrize("name", ["walksat", "g2wsat", "probsat", "sparrow"])
 @pytest.mark.parametrize("shape", [(3, 1100, 5), (5, 200, 50)], ids=["sparse", "dense"])
 def test_tallies_of_two_bytes_match_a_recount(name, shape):
     run = search(name, random_formula(4, *shape))

@@ -5,7 +5,7 @@ All walks on an instance share its draw, so n walks have n times the hazard of e
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,8 @@ LONGEST = 1e100
 
 
 class Hazards(Protocol):
+    is_counted: ClassVar[bool]  # from an instance's own runs, so that each time has its own luck
+
     def at(self, times: np.ndarray, rows: slice) -> np.ndarray:
         """From instances x times to instances x draws x times. The slowest draw comes first."""
 
@@ -39,6 +41,7 @@ class Hazards(Protocol):
 @dataclass(frozen=True, eq=False)
 class Drawn:
     draws: Distribution
+    is_counted: ClassVar[bool] = False
 
     @classmethod
     def spread_over(cls, draws: Distribution) -> Self:
@@ -59,6 +62,8 @@ class Observed:
 
     At each time, the ratio of the true hazard to the fitted one has a gamma posterior.
     """
+
+    is_counted: ClassVar[bool] = True
 
     def __init__(self, samples: Samples, fits: list[Distribution]) -> None:
         """An instance takes the first of the fits that it has."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from runcast.planning.beliefs import FEWER_DRAWS, Beliefs, Observed, lattice, rounded_up, time_spent
+from runcast.planning.beliefs import FEWER_DRAWS, Beliefs, lattice, rounded_up, time_spent
 
 EARLIEST_HAZARD = 0.01  # no cutoff is proposed that fewer runs beat, since little is known there
 WORTHWHILE_GAIN = 1.1
@@ -36,7 +36,7 @@ def best_restarts(
             is_bound = np.median(chance[..., -1], axis=1) < 1 - 1e-3
             # Where runs stall, going on to the end means starting again only there.
             doubtful = np.max(fixed / fixed[..., -1:], axis=1)
-            if isinstance(beliefs.source, Observed):
+            if beliefs.source.is_counted:
                 doubtful = np.maximum(doubtful, _with_luck(fixed, chance))
             best = np.where(times >= earliest[rows, None], doubtful, np.inf).argmin(axis=1)
             index = np.arange(len(best))

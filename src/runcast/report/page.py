@@ -1,7 +1,6 @@
 """report.html: one page that needs nothing else."""
 
 import functools
-import math
 import platform
 import warnings
 from collections.abc import Sequence
@@ -20,6 +19,7 @@ from runcast.report.curve_results import CurveResults
 from runcast.report.drawing import STYLE, Panels, publish, walks
 from runcast.report.figures import runtime_figures
 from runcast.report.latex import write_tables
+from runcast.report.numbers import about, duration, number, p_value
 from runcast.report.results import Results
 from runcast.runs.hardware import cpu_model
 
@@ -49,13 +49,13 @@ def render_report(
 ) -> str:
     groups, drawn, tables = across.by_group(), dict[str, Any](), {}
     with matplotlib.rc_context(STYLE):
-        for number, group in enumerate(groups.values(), 1):
-            drawn |= group.figures(f"group{number}")
-            tables[f"group{number}-ranking"] = group.ranking.drop(
+        for index, group in enumerate(groups.values(), 1):
+            drawn |= group.figures(f"group{index}")
+            tables[f"group{index}-ranking"] = group.ranking.drop(
                 columns=["group", "cpus"], errors="ignore"
             )
             if len(group.identification):
-                tables[f"group{number}-identification"] = group.accuracies()
+                tables[f"group{index}-identification"] = group.accuracies()
         figures = _published(drawn, folder)
     write_tables(tables, folder / "tables")
     installed = {
@@ -108,27 +108,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": _number, "about": _about, "duration": duration}
-    environment.filters |= {"p_value": _p_value, "walks": walks}
+    environment.filters |= {"number": number, "about": about, "duration": duration}
+    environment.filters |= {"p_value": p_value, "walks": walks}
     environment.tests["known"] = pd.notna
     return environment
-
-
-def _about(value: float, digits: int = 3) -> str:
-    return _number(float(f"{value:.{digits}g}"), ",.10g")
-
-
-def _number(value: float, style: str = ".2f") -> str:
-    return format(value, style).replace("-", "−") if math.isfinite(value) else "–"
-
-
-def _p_value(value: float) -> str:
-    return "<0.001" if value < 0.001 else _number(value, ".3f")
-
-
-def duration(seconds: float) -> str:
-    if not math.isfinite(seconds):
-        return "–"
-    units = (("h", 3600), ("min", 60), ("s", 1))
-    unit, size = next((pair for pair in units if seconds >= 1.5 * pair[1]), ("ms", 1e-3))
-    return f"{float(f'{seconds / size:.3g}'):,g} {unit}"

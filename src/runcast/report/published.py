@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from runcast.errors import RuncastError
+from runcast.report.numbers import number
 from runcast.runs.tables import Runs, read_own_runs
 from runcast.tables import read_table
 from runcast.user_tables import read_user_table
@@ -66,8 +67,8 @@ def _section(published: pd.DataFrame, folder: Path) -> Iterator[str]:
             columns[f"`{name}`{title}"] = _pairs(own[f"rmse{suffix}"], own[f"cc{suffix}"])
     if "default" in scores:
         own = scores["default"].reindex(cores)
-        columns["Coverage"] = [_cell(share, ".0%") for share in own.coverage]
-        columns["Restricted"] = [_cell(count, ".0f") for count in own.restricted]
+        columns["Coverage"] = [number(share, ".0%") for share in own.coverage]
+        columns["Restricted"] = [number(count, ".0f") for count in own.restricted]
     rows = (columns, ["---"] * len(columns), *zip(*columns.values(), strict=True))
     yield "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
@@ -89,11 +90,7 @@ def _scale(runs: Runs) -> str:
 
 def _pairs(errors: pd.Series, correlations: pd.Series) -> list[str]:
     pairs = zip(errors, correlations, strict=True)
-    return ["–" if pd.isna(rmse) else f"{rmse:.2f}, {_cell(cc, '.2f')}" for rmse, cc in pairs]
-
-
-def _cell(value: float, style: str) -> str:
-    return "–" if pd.isna(value) else format(value, style).replace("-", "−")
+    return ["–" if pd.isna(rmse) else f"{rmse:.2f}, {number(cc)}" for rmse, cc in pairs]
 
 
 def _plain(text: str) -> str:

@@ -67,6 +67,11 @@ class Results:
         return self.runs.status.value_counts().reindex(STATUSES, fill_value=0).to_dict()
 
     @property
+    def solved_share(self) -> float:
+        """Of the full runs."""
+        return float((self.runs.status[~self.runs.short] == "solved").mean())
+
+    @property
     def never_solved(self) -> int:
         return int(np.sum(self.samples.solved_runs == 0))
 

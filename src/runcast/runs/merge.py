@@ -42,14 +42,21 @@ def merge_parts(
     """Each of the request's parts, by its name."""
     instances = manifest.drop_duplicates(request.key_column)
     stored = read_records(request, identity, list(instances[request.key_column]))
-    goals: list[float | None] = []
+    stored.records["was_stopped"] = False
+    unaimed = aimed = stored
     if targets:
         _note_records(stored, list(instances.digest), targets)
-        goals = [targets.target(instance) for instance in instances.digest]
+        unaimed = _without_targets(stored)
+        aimed = _with_targets(
+            unaimed, list(map(targets.target, instances.digest)), request.maximise
+        )
     count = max(part.first_run + part.runs for part in request.parts)
     seeds = np.array([run_seeds(request.seed, instance, count) for instance in manifest.digest])
-    merge, parts = functools.partial(_merge, stored, manifest, seeds, goals), dict[str, Merged]()
+    parts: dict[str, Merged] = {}
     for part in request.parts:
+        merge = functools.partial(
+            _merge, unaimed if part.part == "long" else aimed, manifest, seeds
+        )
         limits = np.full(len(manifest), getattr(part.cutoff, part.measure))
         if part.part == "adaptive":
             earlier = [parts[name] for name in ("traced", "full") if name in parts]
@@ -95,7 +102,6 @@ def _merge(
     stored: Stored,
     manifest: pd.DataFrame,
     all_seeds: np.ndarray,
-    goals: list[float | None],
     request: Request,
     limits: np.ndarray,
 ) -> Merged:
@@ -103,11 +109,7 @@ def _merge(
     code_of, keys = pd.factorize(manifest[request.key_column])
     seeds = all_seeds[:, request.first_run : request.first_run + request.runs].ravel()
     wanted = np.repeat(code_of, request.runs) << 32 | seeds
-    records, traces = stored.records.assign(was_stopped=False), stored.notes["trace"]
-    if request.part == "long":
-        _void_stopped(records)
-    elif request.aim:
-        traces = _apply_targets(records, traces, goals, request.maximise)
+    records, traces = stored.records, stored.notes["trace"]
     is_here = request.cpu_model is None or records.cpu_model == request.cpu_model
     records = records.take(np.flatnonzero(records.run.isin(wanted) & is_here))
     by_key = limits[np.unique(code_of, return_index=True)[1]]
@@ -131,7 +133,7 @@ def _merge(
         seed=seeds,
         status=pd.Categorical.from_codes(runs.status.fillna(-1).astype(np.int8), STATUSES),
         settled=runs.settled == 1,
-        short=request.part in ("adaptive", "short"),
+        short=request.is_short,
         part=pd.Categorical([request.part], PARTS)[np.zeros(len(seeds), int)],
         limit=np.repeat(limits, request.runs),
         due=True,
@@ -156,17 +158,16 @@ def _note_allowances(records: pd.DataFrame, cutoffs: list[Cutoff], wanted: Cutof
     records["had_more_steps"] = limits[0][which] > wanted.steps
 
 
-def _void_stopped(records: pd.DataFrame) -> None:
+def _without_targets(stored: Stored) -> Stored:
     """Runs that ended at a target which no longer holds were cut off before their time."""
-    records["was_stopped"] = records.status == SOLVED
-    records["status"] = np.where(records.was_stopped, CUTOFF, records.status)
+    was_stopped = stored.records.status == SOLVED
+    status = np.where(was_stopped, CUTOFF, stored.records.status)
+    return stored._replace(records=stored.records.assign(was_stopped=was_stopped, status=status))
 
 
-def _apply_targets(
-    records: pd.DataFrame, traces: dict[int, list[Any]], goals: list[float | None], maximise: bool
-) -> dict[int, list[Any]]:
-    """End each run where its trace first reaches today's target. Return the traces up to there."""
-    _void_stopped(records)
+def _with_targets(stored: Stored, goals: list[float | None], maximise: bool) -> Stored:
+    """End each run, and its trace, where that first reaches today's target."""
+    records, traces = stored.records.copy(), stored.notes["trace"]
     owners, shortened = records.run.to_numpy() >> 32, dict(traces)
     ends = records[["status", "steps", "seconds"]].to_numpy(float, copy=True)
     for record, trace in traces.items():
@@ -174,7 +175,7 @@ def _apply_targets(
             ends[record], shortened[record] = (SOLVED, *trace[index][:2]), trace[: index + 1]
     records["wall_seconds"] = records.wall_seconds * (ends[:, 2] / records.seconds).fillna(1)
     records["status"], records["steps"], records["seconds"] = ends.T
-    return shortened
+    return stored._replace(records=records, notes=stored.notes | {"trace": shortened})
 
 
 def _unsettle(records: pd.DataFrame, request: Request) -> None:

@@ -63,6 +63,11 @@ class Request(Settings):
         return [part for change in changes if (part := self.model_copy(update=change)).runs]
 
     @property
+    def is_short(self) -> bool:
+        """Whether this part's runs may stop well before the scenario's cutoff."""
+        return self.part in ("adaptive", "short")
+
+    @property
     def traces_on_request(self) -> bool:
         """Other solvers' runs have a trace always, or never."""
         return not self.is_external and self.aim is None

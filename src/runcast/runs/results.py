@@ -1,5 +1,7 @@
 """A scenario's finished runs as tables, once they have been found fit for use."""
 
+import functools
+
 import numpy as np
 import pandas as pd
 
@@ -55,8 +57,9 @@ def trace_table(merged: Merged, request: Request, targets: pd.DataFrame) -> pd.D
     if request.traced_runs:
         traced = traced[~traced.short].groupby("instance", observed=True).head(request.traced_runs)
     parts, points = {part.part: part for part in request.parts}, []
+    cutoff_for = functools.cache(lambda part, limit: parts[part].lowered(limit))
     for run in traced.itertuples():
-        cutoff = parts[run.part].lowered(run.limit)
+        cutoff = cutoff_for(run.part, run.limit)
         own = [
             (run.instance, run.seed, steps, seconds, quality)
             for steps, seconds, quality in merged.traces[run.record]

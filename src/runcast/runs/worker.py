@@ -54,11 +54,10 @@ def work(task: Task) -> None:
         locked(request.lock.with_name(f"{request.scenario}@{task.name[-4:]}"), "an earlier worker"),
         SegmentWriter(request.store, task.identity, task.name, request.cutoff) as writer,
     ):
-        cutoffs = {key: task.cutoff_for(key) for key in task.seeds}
         seeds, monitor = _still_missing(task), _Monitor(task)
         progress = Progress(f"{request.scenario} runs", sum(map(len, seeds.values())))
-        for key, seed, outcome in _make_runs(task, seeds):
-            writer.add(key, seed, outcome, cutoffs[key])
+        for key, seed, outcome, cutoff in _make_runs(task, seeds):
+            writer.add(key, seed, outcome, cutoff)
             monitor.note(key, outcome)
             progress.advance()
         monitor.check_crashes(least_runs=1 if task.is_retry else health.RUNS_BEFORE_JUDGING)
@@ -76,7 +75,9 @@ def _still_missing(task: Task) -> dict[str, list[int]]:
     return {key: [s for s in seeds if (key, s) not in done] for key, seeds in task.seeds.items()}
 
 
-def _make_runs(task: Task, seeds: dict[str, list[int]]) -> Iterator[tuple[str, int, Outcome]]:
+def _make_runs(
+    task: Task, seeds: dict[str, list[int]]
+) -> Iterator[tuple[str, int, Outcome, Cutoff]]:
     request, aims = task.request, task.request.part != "long"
     file_format = PROBLEMS[request.problem].file_format()
     deadline, solver = None, _confirmed_solver(task)
@@ -99,7 +100,7 @@ def _make_runs(task: Task, seeds: dict[str, list[int]]) -> Iterator[tuple[str, i
                     solver = _confirmed_solver(task, changed)
                 if task.targets:
                     task.targets.note(loaded.digest, outcome.trace)
-                yield key, seed, outcome
+                yield key, seed, outcome, cutoff
                 if time.monotonic() > deadline:
                     return
 
@@ -131,10 +132,7 @@ class _Monitor:
         self.made = self.crashed = 0
         self.last_crash: str | None = None
         # Under a low cutoff only the fastest runs finish, and those may well tie.
-        self.doubts_seed = task.request.doubts_seed and task.request.part not in (
-            "adaptive",
-            "short",
-        )
+        self.doubts_seed = task.request.doubts_seed and not task.request.is_short
         self.steps: defaultdict[str, list[float | None]] = defaultdict(list)
 
     def note(self, key: str, outcome: Outcome) -> None:

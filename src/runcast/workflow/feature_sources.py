@@ -17,16 +17,20 @@ def groups_of(scenario: ResolvedScenario) -> list[Group]:
 
 
 def feature_recipes(scenario: ResolvedScenario) -> Recipes:
-    """`version` names the folder in which the store keeps a group's features."""
-    recipes: Recipes = {}
-    for group in groups_of(scenario):
-        version = digest([described := group.model_dump(), fingerprint(*group.modules)])
-        recipes[group.name] = {"group": described, "version": version}
+    recipes: Recipes = {group.name: {"group": group.model_dump()} for group in groups_of(scenario)}
     if command := scenario.settings.features_command:
-        files, parser = file_digests(named_files(command)), "runcast.runs.feature_command"
-        version = digest([command, files, fingerprint(parser)])
-        recipes[f"command-{digest(command)[:8]}"] = {"command": command, "version": version}
+        recipes[f"command-{digest(command)[:8]}"] = {"command": command}
     return recipes if scenario.instances else {}
+
+
+def versioned(recipe: dict[str, Any]) -> dict[str, Any]:
+    """`version` names the folder in which the store keeps the recipe's features."""
+    if command := recipe.get("command"):
+        files = file_digests(named_files(command))
+        parts = [command, files, fingerprint("runcast.runs.feature_command")]
+    else:
+        parts = [recipe["group"], fingerprint(*Group(**recipe["group"]).modules)]
+    return recipe | {"version": digest(parts)}
 
 
 def feature_sources(scenario: ResolvedScenario) -> dict[str, Recipes]:

@@ -16,7 +16,7 @@ from runcast.config.schema import Config
 from runcast.files import digest, read_json, stamp
 from runcast.registry import GENERATORS, PROBLEMS, REGRESSORS
 from runcast.runs.identity import Identified, identify
-from runcast.workflow.feature_sources import feature_recipes, feature_sources, groups_of
+from runcast.workflow.feature_sources import feature_recipes, feature_sources, groups_of, versioned
 from runcast.workflow.fingerprint import fingerprint
 from runcast.workflow.job import Job
 from runcast.workflow.location import WORKFLOW
@@ -63,11 +63,8 @@ def _listing(found: InstanceSet, config: Config) -> Job:
 def _feature_jobs(scenario: ResolvedScenario, config: Config) -> Iterator[Job]:
     for source, recipes in feature_sources(scenario).items():
         scope = f"{scenario.settings.instances}/{source}"
-        yield Job(
-            "compute_features",
-            scope,
-            {"store": str(config.store), "recipes": list(recipes.items())},
-        )
+        named = [(name, versioned(recipe)) for name, recipe in recipes.items()]
+        yield Job("compute_features", scope, {"store": str(config.store), "recipes": named})
     table, traces = _feature_table(scenario), None
     if isinstance(scenario, ImportedScenario) and scenario.curves and not table:
         traces = _importing(scenario)  # whose table may describe its instances too
