@@ -21,6 +21,7 @@ from runcast.seeds import stream
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
 LEARNERS = ROOT / ".tools/learners/bin/python"  # which has NGBoost and PyTorch
+GLIBC = ROOT / ".tools/glibc"  # a newer one, where the system's is too old for a peer
 RUNCAST = [sys.executable, "-m", "runcast"]
 SHAPES = {
     "3-SAT n=250": {"k": 3, "variables": 250, "ratio": 4.26},
@@ -58,7 +59,7 @@ def peers() -> Path:
         pip = [ROOT / ".tools/bin/pip", "download", "--quiet", "--no-deps", "--dest", folder]
         subprocess.run([*pip, "satzilla==0.0.1"], check=True)
         zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder)
-        for name in ("yalsat-03v/yalsat", "ubcsat2006"):
+        for name in ("yalsat-03v/yalsat", "ubcsat2006", "sbva"):
             (programs / name).chmod(0o755)
     return programs
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from calls import MODEL, RUNS
-from common import LEARNERS, RUNCAST, measure, show
+from common import GLIBC, LEARNERS, RUNCAST, measure, show
 from inputs import FLIPS, TOURS, TRIALS, WALKS, Size, store_simulated_runs, write_inputs
 
 from runcast.registry import PROBLEMS
@@ -107,12 +107,17 @@ ON_TRACES = [
 ]
 
 
+def python_for(words: str) -> list[str | Path]:
+    if words == "satzilla" and (loaders := list(GLIBC.glob("*/sysroot/lib64/ld-linux*"))):
+        libraries = f"{loaders[0].parent}:{GLIBC}/lib:/usr/lib/x86_64-linux-gnu"
+        return [loaders[0], "--argv0", sys.executable, "--library-path", libraries, sys.executable]
+    return [LEARNERS if words.endswith(("NGBoost", "DistNet")) else sys.executable]
+
+
 def called(words: str, folder: Path, is_peer: bool = False) -> str:
-    """SATzilla's extractor needs glibc 2.38, so not every peer runs everywhere."""
-    python = LEARNERS if words.endswith(("NGBoost", "DistNet")) else sys.executable
-    if not Path(python).exists():
+    if not Path((python := python_for(words))[0]).exists():
         return "not installed"
-    cost = measure([python, CALLS, *words.split()], folder, range(1 + is_peer))
+    cost = measure([*python, CALLS, *words.split()], folder, range(1 + is_peer))
     seconds = re.findall(r"^seconds: (\S+)", cost.output, re.MULTILINE)
     return cell(float(seconds[-1]), cost.peak_mb) if seconds else f"failed: {cost.output[-60:]}"
 
