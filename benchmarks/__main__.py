@@ -7,7 +7,7 @@ from pathlib import Path
 
 SUITES = {
     "speed": ["stages", "solvers", "overheads", "limits"],
-    "accuracy": ["accuracy", "estimates", "design", "plans", "races", "anytime"],
+    "accuracy": ["accuracy", "estimates", "design", "plans", "races", "anytime", "cost"],
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
