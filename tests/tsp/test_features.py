@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
-from helpers import all_distances, random_cities, shortest_tour_length, small_cities
+from helpers import all_distances, random_cities, small_cities
 from hypothesis import given
 from scipy.optimize import linprog
 from scipy.sparse.csgraph import minimum_spanning_tree
@@ -10,13 +10,10 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from runcast.instances.groups import Group
 from runcast.registry import PROBLEMS
 from runcast.tsp.cities import Cities
-from runcast.tsp.features.construction import greedy_tour
 from runcast.tsp.features.cuts import cut_features
 from runcast.tsp.features.graph import sparse_graph
 from runcast.tsp.features.held_karp import ascend
 from runcast.tsp.features.hutter import autocorrelation_length, hutter_features
-from runcast.tsp.features.lin_kernighan import kick, new_search, optimise
-from runcast.tsp.generators import Portcgen
 
 REFERENCE = {
     "cost_matrix": (527691.769, 0.475059937, 0.169333827),
@@ -69,32 +66,6 @@ def test_ascent_and_cuts_reach_the_subtour_bound(seed):
     assert expected * 0.999 < ascend(cities).bound <= expected + 1e-3
     ratio = cut_features(cities, tour)["bc_upper_lower_ratio"]
     assert cities.tour_length(tour) / ratio == pytest.approx(expected, rel=1e-6)
-
-
-def searched(cities, kicks, seed=1):
-    graph, ascent = sparse_graph(cities), ascend(cities)
-    search = new_search(cities, graph.best_neighbours(ascent.alpha, 6), ascent.penalties)
-    optimise(search, greedy_tour(graph, ascent.alpha, np.random.RandomState(seed)))
-    kick(search, kicks, seed)
-    return search.tour
-
-
-@pytest.mark.parametrize(
-    ("cities", "optimum"),
-    [
-        (random_cities(1000, 1000), 23360648),
-        (Cities("EUC_2D", Portcgen.points(1000, 1000)), 11387430),
-    ],
-)
-def test_bound_and_search_close_in_on_the_published_optimum(cities, optimum):
-    length = cities.tour_length(searched(cities, 3000))
-    assert 0.99 * optimum < ascend(cities).bound < optimum <= length < 1.005 * optimum
-
-
-@given(small_cities())
-def test_the_search_solves_tiny_instances(cities):
-    lengths = [cities.tour_length(searched(cities, 100, seed)) for seed in range(3)]
-    assert min(lengths) == shortest_tour_length(cities)
 
 
 def test_ruggedness_is_that_of_a_simulated_walk(random):

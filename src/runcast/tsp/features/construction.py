@@ -9,10 +9,9 @@ from runcast.tsp.features.graph import Graph
 NOISE = 0.3  # the most by which an edge may seem longer
 
 
-def greedy_tour(graph: Graph, weights: np.ndarray, random: np.random.RandomState) -> np.ndarray:
-    """`weights` rank the graph's edges."""
+def greedy_tour(graph: Graph, random: np.random.RandomState) -> np.ndarray:
     count = len(graph.cities)
-    order = np.argsort(weights + NOISE * graph.distances * random.random(len(weights)))
+    order = np.argsort(graph.distances * (1 + NOISE * random.random(len(graph.distances))))
     links, tour = np.full((count, 2), -1, np.int32), np.empty(count, np.int32)
     _link(graph.ends, order, links, np.arange(count))
     _chain(graph.cities.space, links, np.flatnonzero(links[:, 1] < 0), tour)

@@ -12,6 +12,7 @@ from runcast.jit import kernel
 from runcast.tsp.cities import Cities, Space, distance
 
 NEAREST_IN_A_PLANE, NEAREST_ELSEWHERE = 8, 14
+MOST_CITIES_PROBED = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,7 @@ def components(ends: np.ndarray, cities: int) -> np.ndarray:
     return connected_components(joined, directed=False)[1]
 
 
-def patch(cities: Cities, most: int) -> Cities:
+def patch(cities: Cities, most: int = MOST_CITIES_PROBED) -> Cities:
     """The instance or, if it is larger, so many cities around its first."""
     if len(cities) <= most:
         return cities

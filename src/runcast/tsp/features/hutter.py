@@ -9,18 +9,20 @@ from runcast.tsp.cities import Cities
 from runcast.tsp.features.construction import greedy_tour
 from runcast.tsp.features.cuts import cut_features
 from runcast.tsp.features.graph import edge_keys, patch, sparse_graph, tour_edges
-from runcast.tsp.features.lin_kernighan import kick, new_search, optimise
+from runcast.tsp.features.held_karp import ascend
+from runcast.tsp.features.lin_kernighan import descend
+from runcast.tsp.features.moves import new_search
 from runcast.tsp.features.structure import cost_features, tree_features
 from runcast.tsp.features.summary import summarise
 
-RUNS, KICKS, NEIGHBOURS = 20, 50, 6
-MOST_CITIES_PROBED = 1500
-SETTINGS = {"version": 1}  # saved with a model; raise it when a definition changes
+RUNS, NEIGHBOURS = 20, 4
+WORK_PER_CITY = 2000  # at most, in one run
+SETTINGS = {"version": 2}  # saved with a model; raise it when a definition changes
 
 
 def hutter_features(cities: Cities) -> dict[str, float]:
     count, costs = len(cities), cost_features(cities)
-    unit, probed = costs["cost_matrix_avg"] or 1.0, patch(cities, MOST_CITIES_PROBED)
+    unit, probed = costs["cost_matrix_avg"] or 1.0, patch(cities)
     search, best_tour = _search_features(probed, unit)
     return {
         "num_nodes": count,
@@ -39,11 +41,12 @@ def autocorrelation_length(cities: int) -> float:
 
 def _search_features(cities: Cities, unit: float) -> tuple[dict[str, float], np.ndarray]:
     graph, count, seed = sparse_graph(cities), len(cities), probe_seed(cities.digest, "hutter")
-    search = new_search(cities, graph.best_neighbours(graph.distances, NEIGHBOURS), np.zeros(count))
+    ascent = ascend(cities)
+    search = new_search(cities, graph.best_neighbours(ascent.alpha, NEIGHBOURS), ascent.penalties)
     random, rows, tours = np.random.RandomState(seed), [], []
-    for run in range(RUNS):
-        start = greedy_tour(graph, graph.distances, random)
-        steps = optimise(search, start) + kick(search, KICKS, seed + run)
+    for _ in range(RUNS):
+        search.tour[:] = start = greedy_tour(graph, random)
+        steps, _ = descend(search, np.full_like(search.links, -1), WORK_PER_CITY * count)
         rows.append((cities.tour_length(start), cities.tour_length(search.tour), steps))
         tours.append(search.tour.copy())
     first, last, steps = np.transpose(rows) / [[count * unit], [count * unit], [1]]

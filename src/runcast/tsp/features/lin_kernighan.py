@@ -1,238 +1,175 @@
-"""Chained Lin-Kernighan search (Lin and Kernighan 1973; Martin, Otto and Felten 1991).
+"""Lin-Kernighan descent whose steps are sequential moves of up to five edges (Helsgaun 2000).
 
-Removing an edge leaves a path. Each exchange joins its free end to a city further along, and so
-reverses a prefix of it. While a chain of exchanges is tried, only the lengths of those prefixes
-are kept; the tour itself changes once a chain has proved shorter.
+Its work is the number of candidate edges that it tries to add. Indices in the innermost loops are
+unsigned, which spares numba's test for a negative one.
 """
 
-from typing import NamedTuple
+import functools
+from typing import Any
 
 import numpy as np
-from numpy import uint64
+from numpy import uint32
 
 from runcast.jit import inline, kernel
-from runcast.rng import below, draw, scramble
-from runcast.tsp.cities import Cities, Space, length
-
-DEPTH = 24
-BREADTH = (5, 3, 2)  # the choices tried at the first levels; one after that
-KICK_WALK = 12  # steps between the cities that a kick cuts at
-MOST_FLIPS = 4096  # to undo; a kick that leads to more is kept
-TINY = 1e-6
-HEAD, WAITING, FLIPS, MOVES = range(4)
-
-
-class Search(NamedTuple):
-    space: Space
-    neighbours: np.ndarray  # the candidates of each city, and -1 where it has no more
-    costs: np.ndarray  # of the edges to them
-    penalties: np.ndarray  # by city; they change no tour's rank, but guide the search
-    tour: np.ndarray
-    position: np.ndarray
-    queue: np.ndarray  # of cities to try, as a ring
-    is_queued: np.ndarray
-    flips: np.ndarray  # start and length of each reversal since the last kick
-    registers: np.ndarray
-    # By level of the chain:
-    prefix: np.ndarray
-    free_end: np.ndarray
-    joined: np.ndarray
-    gain: np.ndarray
-    tried: np.ndarray  # a bit for each candidate
-    breadth: np.ndarray
-
-
-def new_search(cities: Cities, neighbours: np.ndarray, penalties: np.ndarray) -> Search:
-    count, each = len(cities), np.arange(len(cities))[:, None]
-    costs = cities.distances(each, neighbours.clip(0)) + penalties[each] + penalties[neighbours]
-    tour, position, queue, is_queued = np.zeros((4, count), np.int32)
-    prefix, free_end, joined, tried, breadth = np.zeros((5, DEPTH + 1), np.int64)
-    state = (tour, position, queue, is_queued, np.zeros((MOST_FLIPS, 2), np.int64))
-    levels = (prefix, free_end, joined, np.zeros(DEPTH + 1), tried, breadth)
-    return Search(
-        cities.space, neighbours, costs, penalties, *state, np.zeros(4, np.int64), *levels
-    )
-
-
-@inline
-def _cost(search: Search, i: int, j: int) -> float:
-    return length(search.space, i, j) + search.penalties[i] + search.penalties[j]
-
-
-@inline
-def _wrapped(index: int, count: int) -> int:
-    return index + count * ((index < 0) - (index >= count))
+from runcast.tsp.features.moves import (
+    EDGES,
+    HEAD,
+    MOST_MOVES,
+    TOUCHED,
+    WAITING,
+    WORK,
+    Search,
+    cost,
+    cut_at,
+    leaves_a_tour,
+    make_move,
+    relink,
+    wrapped,
+)
 
 
 @inline
 def _wake(search: Search, city: int) -> None:
     if not search.is_queued[city]:
         registers = search.registers
-        search.queue[_wrapped(registers[HEAD] + registers[WAITING], len(search.tour))] = city
+        search.queue[wrapped(registers[HEAD] + registers[WAITING], len(search.tour))] = city
         search.is_queued[city] = 1
         registers[WAITING] += 1
 
 
-@kernel
-def _reverse(tour: np.ndarray, position: np.ndarray, start: int, size: int) -> None:
-    count = len(tour)
-    end = _wrapped(start + size - 1, count)
-    for _ in range(size // 2):
-        first, last = tour[start], tour[end]
-        tour[start], tour[end], position[first], position[last] = last, first, end, start
-        start, end = _wrapped(start + 1, count), _wrapped(end - 1, count)
+@inline
+def _is_untouched(search: Search, one: int, two: int) -> bool:
+    """Each move of a chain must end on such an edge, or it could go round in circles."""
+    apart = abs(search.old_position[one] - search.old_position[two])
+    is_original = (search.registers[TOUCHED] == 0) | (apart == 1) | (apart == len(search.tour) - 1)
+    for place in range(0, search.registers[TOUCHED], 2):
+        a, b = search.touched[place], search.touched[place + 1]
+        is_original &= ((a != one) | (b != two)) & ((a != two) | (b != one))
+    return is_original
 
 
 @inline
-def _flip(search: Search, start: int, size: int) -> None:
-    _reverse(search.tour, search.position, start, size)
-    if search.registers[FLIPS] < MOST_FLIPS:
-        search.flips[search.registers[FLIPS], 0] = start
-        search.flips[search.registers[FLIPS], 1] = size
-    search.registers[FLIPS] += 1
+def _closes(search: Search, edges: int, shape: int) -> bool:
+    if not search.verdicts[edges, uint32(shape)]:
+        search.verdicts[edges, shape] = 1 + leaves_a_tour(search, np.int64(edges))
+    return search.verdicts[edges, uint32(shape)] == 2
 
 
 @inline
-def _commit(search: Search, anchor: int, levels: int) -> None:
-    count = len(search.tour)
-    for level in range(levels):
-        here, size = search.position[anchor], search.prefix[level]
-        is_forward = search.tour[_wrapped(here + 1, count)] == search.free_end[level]
-        start = _wrapped(here + 1 if is_forward else here - size, count)
-        if 2 * size > count:  # reversing the rest gives the same cycle
-            start, size = _wrapped(start + size, count), count - size
-        _flip(search, start, size)
-        _wake(search, search.free_end[level])
-        _wake(search, search.joined[level])
-    _wake(search, search.free_end[levels])
-    _wake(search, anchor)
+def _closing_cost(search: Search, city: int) -> float:
+    anchor = search.move[0]
+    if search.last_anchor[city] != anchor:
+        search.last_anchor[city] = anchor
+        search.closing_cost[city] = cost(search, city, uint32(anchor))
+    return search.closing_cost[city]
 
 
-@inline
-def _before(search: Search, city: int, origin: int, way: int, level: int) -> tuple[int, int]:
-    """The city's index on the path as the chain has left it, and the city before it."""
-    count, prefix = len(search.tour), search.prefix
-    index = _wrapped(way * (search.position[city] - origin), count)
-    for k in range(level):
-        index = prefix[k] - 1 - index if index < prefix[k] else index
-    earlier = max(index - 1, 0)
-    for k in range(level - 1, -1, -1):
-        earlier = prefix[k] - 1 - earlier if earlier < prefix[k] else earlier
-    return index, search.tour[_wrapped(origin + way * earlier, count)]
+def _extending(deeper: Any, edges: int) -> Any:
+    """The search from a move that has removed so many edges, with the gain before closing.
 
+    A move's shape numbers the order and the directions in which the tour meets its edges.
+    """
 
-@inline
-def _was_added(search: Search, one: int, two: int, level: int) -> bool:
-    found = False
-    for k in range(level):
-        end, joined = search.free_end[k], search.joined[k]
-        found |= ((end == one) & (joined == two)) | ((end == two) & (joined == one))
-    return found
-
-
-@inline
-def _improve(search: Search, anchor: int, way: int) -> float:
-    """Apply the first chain from this edge that shortens the tour, and return by how much."""
-    origin = _wrapped(search.position[anchor] + way, len(search.tour))
-    search.free_end[0], search.gain[0] = (
-        search.tour[origin],
-        _cost(search, anchor, search.tour[origin]),
-    )
-    search.tried[0], search.breadth[0] = 0, BREADTH[0]
-    level, best_gain, best_levels = 0, TINY, 0
-    while level >= 0:
-        end, gain = search.free_end[level], search.gain[level]
-        choice, choice_gain, choice_index, choice_end = -1, -np.inf, 0, 0
-        for k in range(search.neighbours.shape[1] if search.breadth[level] else 0):
-            city, left = search.neighbours[end, k], gain - search.costs[end, k]
-            if city < 0 or city == anchor or left <= best_gain or search.tried[level] >> k & 1:
+    @inline
+    def extend(search: Search, gain: float, shape: int) -> int:
+        move, cuts, links = search.move, search.cuts, search.links
+        end = uint32(move[2 * edges - 1])
+        for k in range(search.neighbours.shape[1]):
+            city, left = uint32(search.neighbours[end, k]), gain - search.costs[end, k]
+            if left == -np.inf:
+                break
+            if (left <= 0) | (city == links[end, 0]) | (city == links[end, 1]):
                 continue
-            index, freed = _before(search, city, origin, way, level)
-            total = left + _cost(search, city, freed)
-            if index > 1 and total > choice_gain and not _was_added(search, city, freed, level):
-                choice, choice_gain, choice_index, choice_end = k, total, index, freed
-        if choice < 0:
-            if best_levels:
-                _commit(search, anchor, best_levels)
-                return best_gain
-            level -= 1
-            continue
-        search.tried[level] |= 1 << choice
-        search.breadth[level] -= 1
-        search.prefix[level], search.joined[level] = choice_index, search.neighbours[end, choice]
-        level += 1
-        search.free_end[level], search.gain[level], search.tried[level] = choice_end, choice_gain, 0
-        search.breadth[level] = BREADTH[level] if level < len(BREADTH) else level < DEPTH
-        closed = choice_gain - _cost(search, choice_end, anchor)
-        if closed > best_gain:
-            best_gain, best_levels = closed, level
-    return 0.0
+            search.registers[WORK] += 1
+            for side in range(2):
+                freed, total = uint32(links[city, side]), left + search.link_costs[city, side]
+                gains = total - _closing_cost(search, freed) > 0.5
+                if (edges + 1 == EDGES) & (not gains) & (total <= search.best_gain[0]):
+                    continue
+                cut, is_forward = cut_at(search, city, freed)
+                cut = wrapped(cut - cuts[0], len(search.tour))
+                rank, is_removed = 0, cut == 0
+                for edge in range(1, edges):
+                    rank, is_removed = rank + (cuts[edge] < cut), is_removed | (cuts[edge] == cut)
+                if is_removed:
+                    continue
+                move[2 * edges], move[2 * edges + 1], cuts[edges] = city, freed, cut
+                longer = 2 * (shape * edges + rank) + is_forward
+                if gains and _closes(search, edges + 1, longer):
+                    return edges + 1
+                found = deeper(search, total, longer)
+                if found:
+                    return found
+        return 0
+
+    return extend
+
+
+@inline
+def _consider(search: Search, gain: float, shape: int) -> int:
+    is_better = (gain > search.best_gain[0]) & _closes(search, EDGES, shape)
+    if is_better and _is_untouched(search, search.move[-2], search.move[-1]):
+        search.best_gain[0] = gain
+        for place in range(2 * EDGES):
+            search.best_move[place] = search.move[place]
+    return 0
+
+
+# Gives the edges of the first move that shortens the tour, or else 0 and leaves a `best_move`.
+_find_move = functools.reduce(_extending, range(EDGES - 1, 0, -1), _consider)
+
+
+@inline
+def _improve(search: Search, anchor: int, freed: int) -> bool:
+    """Chain moves from this edge until the tour is shorter, or else undo them."""
+    move, registers, count = search.move, search.registers, len(search.tour)
+    gain, registers[TOUCHED] = cost(search, anchor, freed), 0
+    for step in range(MOST_MOVES):
+        move[0], move[1], search.best_gain[0] = anchor, freed, 0
+        search.cuts[0], is_forward = cut_at(search, anchor, freed)
+        edges = _find_move(search, gain, np.int64(is_forward))
+        if edges:
+            make_move(search, edges)
+            for place in range(registers[TOUCHED]):
+                _wake(search, search.touched[place])
+            return True
+        if not search.best_gain[0] or abs(search.best_gain[0] - gain) < 1e-6:
+            break
+        for city in range(0 if step else count):
+            search.old_position[city] = search.position[city]
+        for place in range(2 * EDGES):
+            move[place] = search.best_move[place]
+        make_move(search, np.int64(EDGES))
+        gain, freed = search.best_gain[0], move[-1]
+    for city in range(count if registers[TOUCHED] else 0):
+        index = uint32(search.old_position[city])
+        search.position[city], search.tour[index] = index, city
+    for place in range(registers[TOUCHED]):
+        relink(search, search.touched[place])
+    return False
 
 
 @kernel
-def _descend(search: Search) -> float:
-    registers, gained = search.registers, 0.0
+def descend(search: Search, kept: np.ndarray, most_work: int) -> tuple[int, int]:
+    """Improve `tour` up to a local optimum or `most_work`, and give its improvements and work.
+
+    No chain starts at the edge from a city to one of the two in its row of `kept`.
+    """
+    registers, count, improvements = search.registers, len(search.tour), 0
+    registers[WORK] = 0
+    for index in range(count):
+        search.position[search.tour[index]] = index
+    for city in search.tour:
+        relink(search, city)
+        _wake(search, city)
     while registers[WAITING]:
         city = search.queue[registers[HEAD]]
-        registers[HEAD] = _wrapped(registers[HEAD] + 1, len(search.tour))
+        registers[HEAD] = wrapped(registers[HEAD] + 1, count)
         registers[WAITING] -= 1
         search.is_queued[city] = 0
-        for way in (1, -1):
-            gain = _improve(search, city, way)
-            if gain:
-                gained += gain
-                registers[MOVES] += 1
+        for side in range(2 if registers[WORK] < most_work else 0):
+            other = search.links[city, side]
+            if other not in (kept[city, 0], kept[city, 1]) and _improve(search, city, other):
+                improvements += 1
                 break
-    return gained
-
-
-@kernel
-def optimise(search: Search, tour: np.ndarray) -> int:
-    """Descend from the tour to a local optimum, and return the number of improvements."""
-    search.registers[:] = 0
-    for index in range(len(tour)):
-        search.tour[index], search.position[tour[index]] = tour[index], index
-        _wake(search, tour[index])
-    _descend(search)
-    return search.registers[MOVES]
-
-
-@inline
-def _wander(search: Search, city: int, counter: uint64) -> tuple[int, uint64]:
-    for _ in range(KICK_WALK):
-        counter, bits, _ = draw(counter)
-        step = search.neighbours[city, below(bits, search.neighbours.shape[1])]
-        city = city if step < 0 else step
-    return city, counter
-
-
-@kernel
-def kick(search: Search, kicks: int, seed: int) -> int:
-    """Try double bridges, each with a descent, and return how many shortened the tour."""
-    tour, count, counter, improved = search.tour, len(search.tour), scramble(uint64(seed)), 0
-    for _ in range(kicks):
-        counter, bits, _ = draw(counter)
-        centre = np.int64(below(bits, count))
-        one, counter = _wander(search, centre, counter)
-        two, counter = _wander(search, centre, counter)
-        three, counter = _wander(search, centre, counter)
-        a, b = search.position[centre], search.position[one]
-        c, d = search.position[two], search.position[three]
-        a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
-        a, b, c, d = min(a, c), min(max(a, c), min(b, d)), max(max(a, c), min(b, d)), max(b, d)
-        if a == b or b == c or c == d:
-            continue
-        change, search.registers[FLIPS] = 0.0, 0
-        for cut, partner in ((a, c), (b, d), (c, a), (d, b)):
-            after = tour[_wrapped(cut + 1, count)]
-            change += _cost(search, tour[partner], after) - _cost(search, tour[cut], after)
-            _wake(search, tour[cut])
-            _wake(search, after)
-        for start, stop in ((a, b), (b, c), (c, d), (a, d)):
-            _flip(search, start + 1, stop - start)
-        change -= _descend(search)
-        improved += change < -0.5
-        if change > 0.5 and search.registers[FLIPS] <= MOST_FLIPS:
-            for k in range(search.registers[FLIPS] - 1, -1, -1):
-                _reverse(tour, search.position, search.flips[k, 0], search.flips[k, 1])
-    return improved
+    return improvements, registers[WORK]
