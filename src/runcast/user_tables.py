@@ -127,6 +127,13 @@ def read_user_table(
 def parse_user_table(
     path: Path, text: str, key_names: Collection[str], unnamed: Sequence[str] = ()
 ) -> UserTable:
+    if unnamed:  # arrays are saved with numpy's mark before the header, or pandas' numbers as one
+        text = re.sub(r"\A# (?=\w)", "", text)
+        if re.match(r"0[,;\t]1[\r\n]", text):
+            raise RuncastError(
+                f"{path}, line 1: 0 and 1 may be values or the numbers of the columns; "
+                f"give the table the header {','.join(unnamed)}"
+            )
     for separator in SEPARATORS if unnamed else "":
         gap, cell = re.escape(separator), r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?"
         cell = cell.replace(",", "") if separator == "," else cell

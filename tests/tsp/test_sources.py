@@ -56,6 +56,11 @@ def load(tmp_path):
     [
         "x,y\n0,0\n300.5,0\n0,400\n",
         "My shops\n\nName;Y;X\na;0;0\n\nb;0;300,5\nc;400;0\nTotal;400;300,5\n",
+        "x,y\n0,0\n300.5,0\n0,400\nMean,133\n",
+        "name,x,y\na,0,0\nb,300.5,0\nc,0,400\nAverage,100,133\n",
+        "brand,x,y\nShell,0,0\nEsso,300.5,0\nTotal,0,400\n",
+        "# x,y\n0,0\n300.5,0\n0,400\n",
+        "# x y\n0 0\n300.5 0\n0 400\n",
         "0,0\n300.5,0\n0,400",
         "\n0 0\n300.5  0\n0 400\n",
         "0\t0\n300,5\t0\n0\t400\n",
@@ -72,11 +77,18 @@ def test_tables_of_points(load, text):
         ("x,y\n0,0\n3,\n0,4\n", "line 3: y needs a finite number"),
         ("lat,lon\n0,0\n151,-33\n0,4\n", "line 3: .*swapped"),
         ("x,y\n0,0\n", "1 cities"),
+        ("0,1\n0,0\n3,0\n0,4\n", "line 1: .* numbers of the columns"),
     ],
 )
 def test_faults_in_tables_of_points(load, text, message):
     with pytest.raises(RuncastError, match=message):
         load(text)
+
+
+@pytest.mark.parametrize("header", ["X,Y,lon,lat", "X,height,lon,lat"])
+def test_degrees_prevail_over_x_and_y(load, header):
+    degrees = load("lon,lat\n0,0\n1,0\n0,1\n")
+    assert load(f"{header}\n0,0,0,0\n1,0,1,0\n0,1,0,1\n").digest == degrees.digest
 
 
 def test_points_in_the_unit_square_are_not_rounded_away(load):

@@ -17,19 +17,21 @@ def cities_on_earth(places: np.ndarray, credit: str = "") -> Cities:
     return Cities("GEO", degrees + 0.6 * fractions, credit=credit)
 
 
+def on_unit_sphere(radians: np.ndarray) -> np.ndarray:
+    """From rows of longitude and latitude."""
+    longitude, latitude = radians.T
+    across = np.cos(latitude)
+    return np.column_stack(
+        [across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)]
+    )
+
+
 def project(places: np.ndarray) -> np.ndarray:
     """Whole metres east and north of the places' centre, from rows of longitude and latitude.
 
     The projection is azimuthal and equidistant, so it is true near the centre wherever that lies.
     """
-    longitude, latitude = np.radians(places).T
-    up = np.column_stack(
-        [
-            np.cos(latitude) * np.cos(longitude),
-            np.cos(latitude) * np.sin(longitude),
-            np.sin(latitude),
-        ]
-    )
+    up = on_unit_sphere(np.radians(places))
     x, y, z = up.sum(axis=0)
     lon, lat = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))
     east = up @ [-np.sin(lon), np.cos(lon), 0]

@@ -18,17 +18,29 @@ BLURRED_SPACING, SHARP_SPACING = 10, 1000
 
 def read_points(path: Path) -> Cities:
     table = read_user_table(path, ("x", *LATITUDES), unnamed=("x", "y"))
-    if any(str(cell).strip(" :").lower() in TOTALS for cell in table.cells[-1:].to_numpy().flat):
-        table = replace(table, cells=table.cells[:-1])
-    if table.find("x") is None:
-        places = _columns(table, [table.require(*LONGITUDES), table.require(*LATITUDES)])
+    if table.find("x") is None or (table.find(*LONGITUDES) and table.find(*LATITUDES)):
+        places = _coordinates(table, [table.require(*LONGITUDES), table.require(*LATITUDES)])
         if (beyond := (np.abs(places) > [360, 90]).any(axis=1)).any():
             text = "no place on Earth has these degrees; are the columns swapped?"
             raise table.error(table.cells.index[beyond.argmax()], text)
         return cities_on_earth(places).checked(path)
     names = [table.require("x"), table.require("y"), *filter(None, [table.find("z")])]
-    points = _columns(table, names)
+    points = _coordinates(table, names)
     return Cities(f"EUC_{len(names)}D", _sharpened(points)).checked(path)
+
+
+def _coordinates(table: UserTable, names: list[str]) -> np.ndarray:
+    """Without a last row of totals. A place may bear such a name too, so its numbers decide."""
+    if not any(str(cell).strip(" :").lower() in TOTALS for cell in table.cells[-1:].values.flat):
+        return _columns(table, names)
+    above = _columns(replace(table, cells=table.cells[:-1]), names)
+    try:
+        values = _columns(table, names)
+    except RuncastError:
+        return above
+    summaries = np.array([above.sum(axis=0), above.mean(axis=0)])
+    is_summary = (np.abs(summaries - values[-1]) <= 0.02 * np.ptp(above, axis=0)).all(axis=1).any()
+    return above if is_summary else values
 
 
 def _columns(table: UserTable, names: list[str]) -> np.ndarray:
