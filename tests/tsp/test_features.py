@@ -68,6 +68,12 @@ def test_ascent_and_cuts_reach_the_subtour_bound(seed):
     assert cities.tour_length(tour) / ratio == pytest.approx(expected, rel=1e-6)
 
 
+def test_the_bound_holds_where_all_cities_have_the_same_nearest():
+    each = np.arange(100)
+    cities = Cities("EXPLICIT", (each[:, None] + each) * (each[:, None] != each))
+    assert ascend(cities).bound == pytest.approx(cities.tour_length(each), rel=0.01)
+
+
 def test_ruggedness_is_that_of_a_simulated_walk(random):
     cities, tour, lengths = random_cities(3, 24), np.arange(24), []
     moves = [(i, j) for i, j in itertools.combinations(range(24), 2) if 1 < j - i < 23]

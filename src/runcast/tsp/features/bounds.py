@@ -8,7 +8,7 @@ from runcast.tsp.features.held_karp import ascend
 
 NEAR = {"tied": 0.01, "near": 0.05, "close": 0.2}  # α, in mean edges of the spanning tree
 FRACTIONAL = 0.15  # the least distance of an edge's usage from 0 and 1
-SETTINGS = {"version": 1}  # saved with a model; raise it when a definition changes
+SETTINGS = {"version": 2}  # saved with a model; raise it when a definition changes
 
 
 def bound_features(cities: Cities) -> dict[str, float]:

@@ -11,7 +11,8 @@ NOISE = 0.3  # the most by which an edge may seem longer
 
 def greedy_tour(graph: Graph, random: np.random.RandomState) -> np.ndarray:
     count = len(graph.cities)
-    order = np.argsort(graph.distances * (1 + NOISE * random.random(len(graph.distances))))
+    noise = 1 + NOISE * random.random(len(graph.distances))
+    order = np.argsort(noise * graph.distances, kind="stable")
     links, tour = np.full((count, 2), -1, np.int32), np.empty(count, np.int32)
     _link(graph.ends, order, links, np.arange(count))
     _chain(graph.cities.space, links, np.flatnonzero(links[:, 1] < 0), tour)

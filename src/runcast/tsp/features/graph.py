@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.sparse.csgraph import connected_components, depth_first_order, minimum_spanning_tree
 from scipy.spatial import Delaunay, KDTree
 
 from runcast.jit import kernel
 from runcast.tsp.cities import Cities, Space, distance
+from runcast.tsp.earth import on_unit_sphere
 
 NEAREST_IN_A_PLANE, NEAREST_ELSEWHERE = 8, 14
 MOST_CITIES_PROBED = 1500
@@ -108,12 +109,18 @@ def _planar_edges(points: np.ndarray) -> np.ndarray:
 
 
 def _any_edges(cities: Cities) -> np.ndarray:
+    """To each city's nearest, along a spanning tree, and around it, so that there is a tour."""
     count = len(cities)
+    if cities.metric == "GEO":  # chords rank as arcs do, and need no trigonometry
+        cities = Cities("EUC_3D", on_unit_sphere(cities.space.points[:, 1::-1]))
     nearest = np.zeros((count, min(NEAREST_ELSEWHERE, count - 1)), np.int64)
     parent = np.zeros((count, 1), np.int64)
     rooms = np.full(nearest.shape, np.inf), np.full(count, np.inf), np.arange(count)
     _visit_all_pairs(cities.space, nearest, parent[:, 0], *rooms)
-    return np.hstack([edges_to(nearest), edges_to(parent)])
+    tree = edges_to(parent)
+    joined = coo_array((np.ones(count), tree), [count] * 2)
+    tour = depth_first_order(joined, 0, directed=False, return_predecessors=False)
+    return np.hstack([edges_to(nearest), tree, tour_edges(tour)])
 
 
 @kernel

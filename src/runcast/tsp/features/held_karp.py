@@ -1,7 +1,7 @@
 """The Held-Karp bound by subgradient ascent, and each edge's α-nearness (Helsgaun 2000).
 
 Penalties on the cities are moved until a minimum 1-tree has nearly degree 2 everywhere.
-The ascent sees only the sparse graph, so the bound is a close estimate and no proof.
+The ascent sees only the sparse graph, so the bound is an estimate and no proof.
 """
 
 import functools
@@ -14,11 +14,15 @@ from runcast.tsp.cities import Cities
 from runcast.tsp.features.graph import sparse_graph
 from runcast.tsp.features.trees import Merges, bottlenecks, kruskal
 
-STEPS, FIRST_STEP, LAST_STEP = 240, 0.4, 0.002  # the sizes in mean edges of the spanning tree
+STEPS, FIRST_STEP, SHRINKING = 240, 0.4, 0.978  # the size in mean edges of the spanning tree
 MOMENTUM = 0.6
+STRONGEST_PULL = 3.0  # or the hub of a star would be thrown too far to come back
 # Clusters need far larger penalties than small steps of single cities reach, so those that lie
 # so many mean edges apart also move as a whole.
 CLUSTER_GAPS, CLUSTER_PACE = (2.5, 5.0, 10.0), 0.25
+# Edges are sorted by keys that hold their weight and number. That is quick, and no two keys tie,
+# which each kind of CPU would settle in its own way.
+EDGE_BITS, TICKS_PER_MEAN_EDGE = 22, 2**16
 
 
 class Ascent(NamedTuple):
@@ -34,28 +38,33 @@ def ascend(cities: Cities) -> Ascent:
     lengths, penalties = cities.distances(graph.ends[0], graph.ends[1]), np.zeros(count)
     clusters = {gap: labels for gap in CLUSTER_GAPS if (labels := graph.clusters(gap)).any()}
     usage, trend, merges = np.zeros(len(lengths)), np.zeros(count), Merges.room_for(count)
-    excess, weights = np.zeros(count, np.int32), lengths.astype(np.float32)
-    for step, size in enumerate(graph.scale * np.geomspace(FIRST_STEP, LAST_STEP, STEPS)):
+    excess, keys = np.zeros(count, np.int32), np.zeros(len(lengths), np.int64)
+    size = FIRST_STEP * graph.scale
+    for step in range(STEPS):
         usage *= step != STEPS // 2
-        _one_tree(graph.ends, np.argsort(weights), merges, excess, usage)
-        pull = excess.astype(float)
+        _sort_keys(graph.ends, lengths, penalties, TICKS_PER_MEAN_EDGE / graph.scale, keys)
+        _one_tree(graph.ends, np.sort(keys) & (2**EDGE_BITS - 1), merges, excess, usage)
+        pull = np.minimum(excess, STRONGEST_PULL)
         for gap, labels in clusters.items():
             pull += CLUSTER_PACE * gap * np.bincount(labels, excess)[labels]
         trend = MOMENTUM * trend + (1 - MOMENTUM) * pull
         penalties += size * trend
-        _penalise(graph.ends, lengths, penalties, weights)
+        size *= SHRINKING
     exact, share = lengths + penalties[graph.ends].sum(axis=0), usage / (STEPS - STEPS // 2)
-    _one_tree(graph.ends, np.argsort(exact), merges, excess, chosen := np.zeros(len(exact)))
+    chosen = np.zeros(len(exact))
+    _one_tree(graph.ends, np.argsort(exact, kind="stable"), merges, excess, chosen)
     alpha = exact - exact[bottlenecks(merges, graph.ends)]
     return Ascent(chosen @ exact - 2 * penalties.sum(), penalties, alpha * (1 - chosen), share)
 
 
 @kernel
-def _penalise(
-    ends: np.ndarray, lengths: np.ndarray, penalties: np.ndarray, weights: np.ndarray
+def _sort_keys(
+    ends: np.ndarray, lengths: np.ndarray, penalties: np.ndarray, ticks: float, keys: np.ndarray
 ) -> None:
+    most = 2.0 ** (62 - EDGE_BITS)
     for edge in range(len(lengths)):
-        weights[edge] = lengths[edge] + penalties[ends[0, edge]] + penalties[ends[1, edge]]
+        weight = lengths[edge] + penalties[ends[0, edge]] + penalties[ends[1, edge]]
+        keys[edge] = np.int64(min(max(weight * ticks, -most), most)) << EDGE_BITS | edge
 
 
 @kernel

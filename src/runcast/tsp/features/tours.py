@@ -1,4 +1,4 @@
-"""How much work series of LKH-like trials need to reach the best tour that any of them finds."""
+"""How much work series of LKH-like trials need to match the merge of all their tours."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from runcast.tsp.features.graph import patch, sparse_graph
 from runcast.tsp.features.held_karp import ascend
 from runcast.tsp.features.trials import Series, Trials
 
-BUDGET = 30_000_000  # of work, for all series together
+BUDGET = 25_000_000  # of work, for all series together
 AT_ONCE, ENOUGH_HITS = 3, 12
 SETTINGS = {"version": 2}  # saved with a model; raise it when a definition changes
 
