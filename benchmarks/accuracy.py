@@ -111,7 +111,7 @@ def beside_peers(folder: Path, seed: int) -> None:
 
 
 def tsp(folder: Path, seed: int) -> None:
-    compare(TSP, [])
+    compare(["uniform-lkh"], [])
 
 
 PARTS = [beside_peers, tsp]

@@ -94,6 +94,14 @@ def test_bound_and_trials_close_in_on_the_published_optimum_within_the_budget(ci
     assert sum(one.work for one in series) == pytest.approx(10**7, rel=0.02)
 
 
+def test_local_optima_agree_only_where_one_tour_stands_out():
+    angles = np.random.RandomState(1).uniform(0, 2 * np.pi, 60)
+    circle = Cities("EUC_2D", 10**6 * np.c_[np.cos(angles), np.sin(angles)])
+    grid = Cities("EUC_2D", 1000.0 * np.argwhere(np.ones((6, 10))))
+    assert tour_features(circle)["optima-4-log-unshared"] == 0
+    assert tour_features(grid)["optima-4-log-unshared"] > np.log(30)
+
+
 def test_an_easy_instance_ends_the_probe_early():
     series, _ = run_series(trials := Trials(random_cities(1, 30), 1), 10**9)
     assert sum(one.length == trials.elite.length for one in series) == ENOUGH_HITS

@@ -6,17 +6,14 @@ import numpy as np
 
 from runcast.seeds import probe_seed
 from runcast.tsp.cities import Cities
-from runcast.tsp.features.construction import greedy_tour
 from runcast.tsp.features.cuts import cut_features
-from runcast.tsp.features.graph import edge_keys, patch, sparse_graph, tour_edges
-from runcast.tsp.features.held_karp import ascend
-from runcast.tsp.features.lin_kernighan import descend
+from runcast.tsp.features.graph import patch, sparse_graph
 from runcast.tsp.features.moves import new_search
+from runcast.tsp.features.optima import local_optima
 from runcast.tsp.features.structure import cost_features, tree_features
 from runcast.tsp.features.summary import summarise
 
-RUNS, NEIGHBOURS = 20, 4
-WORK_PER_CITY = 2000  # at most, in one run
+RUNS, NEIGHBOURS = 20, 5
 SETTINGS = {"version": 2}  # saved with a model; raise it when a definition changes
 
 
@@ -41,17 +38,14 @@ def autocorrelation_length(cities: int) -> float:
 
 def _search_features(cities: Cities, unit: float) -> tuple[dict[str, float], np.ndarray]:
     graph, count, seed = sparse_graph(cities), len(cities), probe_seed(cities.digest, "hutter")
-    ascent = ascend(cities)
-    search = new_search(cities, graph.best_neighbours(ascent.alpha, NEIGHBOURS), ascent.penalties)
-    random, rows, tours = np.random.RandomState(seed), [], []
-    for _ in range(RUNS):
-        search.tour[:] = start = greedy_tour(graph, random)
-        steps, _ = descend(search, np.full_like(search.links, -1), WORK_PER_CITY * count)
-        rows.append((cities.tour_length(start), cities.tour_length(search.tour), steps))
-        tours.append(search.tour.copy())
-    first, last, steps = np.transpose(rows) / [[count * unit], [count * unit], [1]]
-    edges = [edge_keys(tour_edges(tour)) for tour in tours]
-    unshared = [len(np.setdiff1d(*pair, True)) for pair in itertools.combinations(edges, 2)]
+    search = new_search(cities, graph.best_neighbours(graph.distances, NEIGHBOURS), np.zeros(count))
+    optima = local_optima(graph, search, RUNS, seed)
+    first, last = (
+        np.array([*map(cities.tour_length, tours)]) / (count * unit)
+        for tours in (optima.starts, optima.tours)
+    )
+    steps, pairs = optima.improvements, itertools.combinations(optima.edges, 2)
+    unshared = [len(np.setdiff1d(*pair, True)) for pair in pairs]
     constructed = summarise("tour_const", first)
     features = {
         "tour_const_heu_avg": constructed.pop("tour_const_avg"),
@@ -60,6 +54,6 @@ def _search_features(cities: Cities, unit: float) -> tuple[dict[str, float], np.
         **summarise("ls_steps_2lm", steps / count),
         **summarise("ls_maxdist", np.array(unshared) / count),
         **summarise("ls_bestsol", last),
-        **summarise("ls_backbone", np.unique(edges, return_counts=True)[1] / RUNS),
+        **summarise("ls_backbone", optima.shares),
     }
-    return features, tours[last.argmin()]
+    return features, optima.tours[last.argmin()]

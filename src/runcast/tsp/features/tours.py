@@ -1,4 +1,4 @@
-"""How much work series of LKH-like trials need to match the merge of all their tours."""
+"""How much local optima disagree, and the work that LKH-like trials need to come to agree."""
 
 import numpy as np
 
@@ -6,24 +6,40 @@ from runcast.seeds import probe_seed
 from runcast.tsp.cities import Cities
 from runcast.tsp.features.graph import patch, sparse_graph
 from runcast.tsp.features.held_karp import ascend
+from runcast.tsp.features.moves import new_search
+from runcast.tsp.features.optima import local_optima
 from runcast.tsp.features.trials import Series, Trials
 
-BUDGET = 25_000_000  # of work, for all series together
+DESCENTS = {3: 24, 4: 8}  # by the number of each city's candidates
+BUDGET = 22_000_000  # of work, for all series together
 AT_ONCE, ENOUGH_HITS = 3, 12
 SETTINGS = {"version": 2}  # saved with a model; raise it when a definition changes
 
 
 def tour_features(cities: Cities) -> dict[str, float]:
-    probed = patch(cities)
-    trials = Trials(probed, probe_seed(cities.digest, "tours"))
+    probed, seed = patch(cities), probe_seed(cities.digest, "tours")
+    return _optima_features(probed, seed) | _trial_features(probed, seed)
+
+
+def _optima_features(cities: Cities, seed: int) -> dict[str, float]:
+    graph, ascent, features = sparse_graph(cities), ascend(cities), {}
+    for width, descents in DESCENTS.items():
+        search = new_search(cities, graph.best_neighbours(ascent.alpha, width), ascent.penalties)
+        shared = np.sum(local_optima(graph, search, descents, seed + width).shares == 1)
+        features[f"optima-{width}-log-unshared"] = np.log1p(len(cities) - shared)
+    return features
+
+
+def _trial_features(cities: Cities, seed: int) -> dict[str, float]:
+    trials = Trials(cities, seed)
     series, found_after = run_series(trials, BUDGET)
     elite, work = trials.elite, np.array([one.work for one in series])
     hits = sum(one.length == elite.length for one in series)
     edges = np.sort(elite.best, axis=1)
     differing = [(np.sort(one.best, axis=1) != edges).any(axis=1).sum() for one in series]
-    excess = max(elite.length - ascend(probed).bound, 0) / sparse_graph(probed).scale
+    excess = max(elite.length - ascend(cities).bound, 0) / sparse_graph(cities).scale
     return {
-        "gap": excess / len(probed),
+        "gap": excess / len(cities),
         "trials-log-work": np.log(work.sum() / trials.made),
         "trials-log-work-per-hit": np.log(work.sum() / (hits + 0.5)),
         "trials-log-work-to-best": np.log(found_after + work.sum() / 10),
