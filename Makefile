@@ -66,7 +66,7 @@ soak: install
 # The peers of the default model are large, and no test needs them.
 .tools/learners/.installed: pyproject.toml
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --editable ".[lkh]" ngboost torch
+	SKBUILD_STRICT_CONFIG=false $(@D)/bin/pip install --quiet --editable ".[lkh]" ngboost torch
 	touch $@
 
 .venv/.installed: pyproject.toml uv.lock | .tools/bin/uv

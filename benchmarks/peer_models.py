@@ -28,7 +28,7 @@ class Rows(NamedTuple):
     weights: np.ndarray
     owner: np.ndarray
 
-    def split(self) -> list["Rows"]:
+    def split(self) -> list[Rows]:
         """For training, and for stopping."""
         return [Rows(*(x[(self.owner % 5 == 0) == side] for x in self)) for side in (False, True)]
 
@@ -54,7 +54,7 @@ def as_rows(data: Dataset, scaling: Scaling, condense: bool) -> Rows:
 class Peer:
     data: Dataset
     condense: bool = True
-    trained: dict[bytes, "Peer"] = field(default_factory=dict)  # by fold, for further readings
+    trained: dict[bytes, Peer] = field(default_factory=dict)  # by fold, for further readings
 
     def train(self, among: np.ndarray) -> Any:
         if among.tobytes() not in self.trained:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
+lazy from threadpoolctl import ThreadpoolController
+
 SECONDS_BETWEEN_REPORTS = 10.0
 
 
@@ -21,8 +23,6 @@ def one_thread() -> Iterator[None]:
 
 @functools.cache
 def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()
 
 

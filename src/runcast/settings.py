@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
@@ -46,9 +46,6 @@ class Settings(BaseModel):
         return given
 
 
-AnySettings = TypeVar("AnySettings", bound=Settings)
-
-
 def _example(key: str | int) -> str:
     return f", as in {_EXAMPLES[key]}" if key in _EXAMPLES else ""
 
@@ -67,7 +64,7 @@ def explain(error: Any) -> tuple[Key, str]:
     return key, text
 
 
-def validated(kind: type[AnySettings], **given: Any) -> AnySettings:
+def validated[Kind: Settings](kind: type[Kind], **given: Any) -> Kind:
     """From a function's arguments, with a plain message for a mistake."""
     try:
         return kind.model_validate(given)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+lazy import pyarrow.parquet
 
 from runcast.errors import RuncastError
 from runcast.files import MAX_BYTES, read_bytes, read_text
@@ -46,7 +47,7 @@ class UserTable:
     @classmethod
     def from_frame(
         cls, frame: pd.DataFrame, source: str = "the table", first_line: int = 2
-    ) -> "UserTable":
+    ) -> UserTable:
         if levels := [name for name in frame.index.names if name is not None and name not in frame]:
             frame = frame.reset_index(levels)
         for column in frame.select_dtypes("timedelta"):
@@ -88,7 +89,7 @@ class UserTable:
         if self.separator == ",":
             try:
                 return self.cells[column].astype(float)
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 pass
         texts = self.texts(column).str.casefold().str.replace("−", "-")
         given = texts[~texts.isin(MISSING)]
@@ -144,8 +145,6 @@ def parse_user_table(
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
-    import pyarrow.parquet
-
     content = io.BytesIO(read_bytes(path))
     try:
         about = pyarrow.parquet.read_metadata(content)

@@ -200,10 +200,10 @@ def test_the_documented_recipes_work_on_satlibs_layout(project, program):
 
 def test_the_environment_agrees_with_the_package():
     *conda, pip = yaml.safe_load((WORKFLOW / "envs/runcast.yaml").read_text())["dependencies"]
-    listed = {name.replace("-base", "") for name in [*conda, *pip["pip"]]} - {"pip", "python=3.11"}
-    required = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]["dependencies"]
+    package = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]
     outside_jobs = ("snakemake", "typer", "rich")
-    assert listed == {name for name in required if not name.startswith(outside_jobs)}
+    assert conda == [f"python={package['requires-python'].removeprefix('>=')}", "pip"]
+    assert pip["pip"] == [x for x in package["dependencies"] if not x.startswith(outside_jobs)]
 
 
 def test_every_rule_that_runs_anything_names_its_environment():

@@ -48,7 +48,7 @@ class Identifier:
         self.tallies = Tallies.like(events)
         tallies = self.tallies.of(events)
         self.centre = tallies.mean(axis=0)
-        self.regression = LogisticRegression(C=0.02, max_iter=200, class_weight="balanced")
+        self.regression = LogisticRegression(alpha=50, max_iter=200, class_weight="balanced")
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             self.regression.fit(tallies - self.centre, labels)
         self.transitions = (

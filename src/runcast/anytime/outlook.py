@@ -19,7 +19,7 @@ class Outlook(NamedTuple):
     chance: np.ndarray
     settles: np.ndarray  # by run: when further progress becomes unlikely; NaN if not in sight
 
-    def tidied(self, traces: Traces) -> "Outlook":
+    def tidied(self, traces: Traces) -> Outlook:
         """Never worse than now or than earlier, and never beyond the bound."""
         now, bound = traces.present[:, None], 0 if traces.is_bounded else -np.inf
         expected, least, greatest = np.minimum.accumulate(np.clip(self[:3], bound, now), axis=2)

@@ -11,6 +11,7 @@ from runcast.planning.comparison import Comparison
 from runcast.runs.importing import Reading
 from runcast.runs.tables import Runs
 from runcast.settings import core_counts, validated
+lazy from runcast.report.notebook import plot_shares
 
 
 def compare(
@@ -19,7 +20,7 @@ def compare(
     *,
     cutoff: float | None = None,
     columns: Mapping[str, str] | None = None,
-) -> "Compared":
+) -> Compared:
     """Set solvers side by side, from tables of their runs or from one that names the `algorithm`.
 
     They are compared in seconds if all have them, unless `columns` names the "time".
@@ -43,8 +44,6 @@ class Compared:
 
     def plot(self, ax: Any = None) -> Any:
         """Draw each solver's share of runs solved over time."""
-        from runcast.report.notebook import plot_shares
-
         return plot_shares(self.shares, ax)
 
 

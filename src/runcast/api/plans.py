@@ -18,6 +18,11 @@ from runcast.files import File
 from runcast.planning.beliefs import Beliefs
 from runcast.runs.importing import Reading
 from runcast.settings import Positive, Real, Settings, core_count, core_counts, validated
+lazy from runcast.planning.budget import plan_budget
+lazy from runcast.planning.deadline import cores_for_deadline
+lazy from runcast.planning.portfolio import best_mixes
+lazy from runcast.planning.restarts import best_restarts
+lazy from runcast.planning.scaling import scaling_table
 
 SECONDS_IN = {"ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
 USUAL_MOST_CORES = 1_000_000
@@ -39,7 +44,7 @@ def plan(
     cutoff: float | None = None,
     columns: Mapping[str, str] | None = None,
     jobs: int = 1,
-) -> "Planner":
+) -> Planner:
     """Get ready to ask how many cores, how long, how many instances, and when to restart.
 
     Parameters
@@ -116,8 +121,6 @@ class Planner:
         Each starts, in `order`, once its `cores` are free, and has `tries` up to its `cutoff`.
         Every row has the number to be `solved` in all, with its 90% interval.
         """
-        from runcast.planning.budget import plan_budget
-
         if (time is None) == (hours is None):
             raise RuncastError("give either a time or hours")
         beliefs, amount = self._timed(
@@ -129,8 +132,6 @@ class Planner:
         self, time: float | str, probability: float = 0.9, most_cores: int = USUAL_MOST_CORES
     ) -> pd.DataFrame:
         """The fewest `cores` that solve each instance in time; missing where none do."""
-        from runcast.planning.deadline import cores_for_deadline
-
         wanted = validated(_Asked, probability=probability).probability or 0
         return self._marked(cores_for_deadline(*self._timed(time), wanted, core_count(most_cores)))
 
@@ -138,8 +139,6 @@ class Planner:
         self, cores: int | Iterable[int] = (1, 8, 64), price: float | None = None
     ) -> pd.DataFrame:
         """Time, `speedup`, `efficiency` and `core_hours` by cores, and their `cost` at a price."""
-        from runcast.planning.scaling import scaling_table
-
         if (price := validated(_Asked, price=price).price) is not None and np.isnan(
             self._only.pace
         ).any():
@@ -150,15 +149,11 @@ class Planner:
         self, cores: int | Iterable[int] = 1, luby_unit: float | str | None = None
     ) -> pd.DataFrame:
         """The best `cutoff` to restart at, if any pays, and its `gain` over none and Luby's."""
-        from runcast.planning.restarts import best_restarts
-
         beliefs, unit = (self._only, None) if luby_unit is None else self._timed(luby_unit)
         return self._marked(best_restarts(beliefs, core_counts(cores), unit))
 
     def portfolio(self, cores: int | Iterable[int] = (1, 8, 64)) -> pd.DataFrame:
         """How to share cores among the solvers, and the `gain` over the `best_single` one."""
-        from runcast.planning.portfolio import best_mixes
-
         every = list(self.solvers.values())
         if len(every) < 2:
             raise RuncastError("a portfolio needs the models or the runs of two or more solvers")

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,19 +20,17 @@ from runcast.rtd.samples import Samples
 from runcast.runs.importing import Columns, Reading, read_runs
 from runcast.runs.tables import column_for, seconds_in
 from runcast.settings import core_counts
+lazy from runcast.api.runtime import Runtime
+lazy from runcast.planning.beliefs import Beliefs, Drawn
 
-if TYPE_CHECKING:
-    from runcast.api.runtime import Runtime
-    from runcast.planning.beliefs import Beliefs
-
-Instances: TypeAlias = pd.DataFrame | File | Iterable[File]
+type Instances = pd.DataFrame | File | Iterable[File]
 COLUMNS = [
     *("instance", "cores", "predicted", "lower", "upper", "unit", "steps", "seconds", "outside"),
     "lower_bound",
 ]
 
 
-def load_model(path: File) -> "Predictor":
+def load_model(path: File) -> Predictor:
     """Open a scenario's model.json. It is plain data: nothing in it is ever run."""
     return Predictor(read_model(Path(path)))
 
@@ -92,10 +89,8 @@ class Predictor:
         instances: Instances,
         pilot: pd.DataFrame | File | None = None,
         jobs: int = 1,
-    ) -> "Beliefs":
+    ) -> Beliefs:
         """What `runcast.plan` works from."""
-        from runcast.planning.beliefs import Beliefs, Drawn
-
         features, shape = self.features(instances, jobs), self.model.population.shape
         forecasts = self._forecasts(features, pilot)
         rows = pd.Index([name for names in forecasts for name in names]).get_indexer(features.index)
@@ -119,10 +114,8 @@ class Predictor:
 
     def distribution(
         self, instance: pd.DataFrame | File, pilot: pd.DataFrame | File | None = None
-    ) -> "Runtime":
+    ) -> Runtime:
         """An instance's runtime, with `cdf`, `ppf`, `mean`, `rvs`, `on(cores)` and `plot`."""
-        from runcast.api.runtime import Runtime
-
         if len(beliefs := self.beliefs(instance, pilot)) > 1:
             raise RuncastError("give one instance; `runcast.plan(model, instances)` takes many")
         return Runtime.of(beliefs, 0)

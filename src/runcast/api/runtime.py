@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from runcast.planning.beliefs import Beliefs, time_spent
 from runcast.settings import core_count, core_counts
+lazy from runcast.report.notebook import plot_runtimes
 
 TIMES = 2000
 
@@ -88,8 +89,6 @@ class Runtime:
 
     def plot(self, cores: Any = None, ax: Any = None) -> Any:
         """Draw the chance of being solved over time, for each number of cores."""
-        from runcast.report.notebook import plot_runtimes
-
         return plot_runtimes(
             [self.on(n) for n in core_counts(self.cores if cores is None else cores)], ax
         )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -13,8 +13,8 @@ from runcast.files import File, uncompressed
 from runcast.runs.importing import Reading, read_algorithms
 from runcast.runs.tables import Runs, are_alike
 
-Source: TypeAlias = pd.DataFrame | File | Predictor
-Sources: TypeAlias = Source | Iterable[Source] | Mapping[str, Source]
+type Source = pd.DataFrame | File | Predictor
+type Sources = Source | Iterable[Source] | Mapping[str, Source]
 
 
 def check_one_unit(units: list[str]) -> None:

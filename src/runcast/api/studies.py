@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -17,10 +17,13 @@ from runcast.settings import core_counts, validated
 from runcast.tables import read_table
 from runcast.traces.points import TraceReading
 from runcast.traces.reading import OWN_TABLE, read_source
-
-if TYPE_CHECKING:
-    from runcast.api.prediction import Instances
-    from runcast.api.unseen import Unseen
+lazy from runcast.anytime.fitting import Curves
+lazy from runcast.anytime.identification import Identifier
+lazy from runcast.api.prediction import Instances
+lazy from runcast.api.unseen import Unseen
+lazy from runcast.instances.feature_tables import feature_rows, read_feature_table, rows_for
+lazy from runcast.report.notebook import plot_curves
+lazy from runcast.rtd.estimates import CANDIDATES, estimate_multiwalks
 
 
 def read_traces(
@@ -31,7 +34,7 @@ def read_traces(
     bound: float | None = None,
     columns: Mapping[str, str] | None = None,
     features: pd.DataFrame | File | None = None,
-) -> "Study":
+) -> Study:
     """Read time-quality traces.
 
     Parameters
@@ -50,8 +53,6 @@ def read_traces(
     features : DataFrame or path, optional
         Of the instances, for forecasts on others. By default, those that the source has.
     """
-    from runcast.instances.feature_tables import feature_rows, read_feature_table, rows_for
-
     given = {"algorithm": algorithm, "maximise": maximise, "bound": bound}
     reading = validated(TraceReading, columns=dict(columns or {}), **given)
     path = None if isinstance(source, pd.DataFrame) else Path(source)
@@ -92,8 +93,6 @@ class Study:
 
         Gives `algorithm`, `instance`, `model`, `A`, `B`, `C`, `D`, `phi`, and which is `best`.
         """
-        from runcast.anytime.fitting import Curves
-
         names = [name.upper() for name in ([models] if isinstance(models, str) else models)]
         for name in set(names or [""]) - set(MODELS):
             raise RuncastError(unknown("model", name, MODELS))
@@ -103,7 +102,7 @@ class Study:
         self,
         times: float | Iterable[float] | None = None,
         cores: int | Iterable[int] = (1, 8),
-        instances: "Instances | None" = None,
+        instances: Instances | None = None,
     ) -> pd.DataFrame:
         """The `expected` best quality of so many walks by each time, from `lower` to `upper` (90%).
 
@@ -128,14 +127,12 @@ class Study:
         quality: float | None = None,
         gap: float | str | None = None,
         cores: int | Iterable[int] = (1, 8, 64),
-        instances: "Instances | None" = None,
+        instances: Instances | None = None,
     ) -> pd.DataFrame:
         """The `expected` time of so many walks to a quality, or to within a gap of the best known.
 
         As in `runcast.fit`, `lower_bound` marks a mean that the runs' end hides a part of.
         """
-        from runcast.rtd.estimates import CANDIDATES, estimate_multiwalks
-
         asked, counts, parts = validated(Asked, quality=quality, gap=gap), core_counts(cores), []
         if quality is not None and gap is not None:
             raise RuncastError("give a quality or a gap, and not both")
@@ -155,12 +152,8 @@ class Study:
             parts.append(table.assign(algorithm=algorithm, target=str(level), unit=own.unit))
         return leading(pd.concat(parts, ignore_index=True), "algorithm", "instance", "cores")
 
-    def identify(
-        self, traces: "Study | pd.DataFrame | File", per_run: bool = False
-    ) -> pd.DataFrame:
+    def identify(self, traces: Study | pd.DataFrame | File, per_run: bool = False) -> pd.DataFrame:
         """Which of these algorithms made other traces: the `guess`, and the `chance` of it."""
-        from runcast.anytime.identification import Identifier
-
         if not isinstance(traces, Study):
             traces = read_traces(traces, maximise=self.traces.sign < 0)
         check_units(traces.traces.unit, self.traces.unit)
@@ -180,8 +173,6 @@ class Study:
 
     def plot(self, instance: str | None = None, ax: Any = None) -> Any:
         """Draw each algorithm's curve with its band, on one instance or the first."""
-        from runcast.report.notebook import plot_curves
-
         names = self.traces.runs.instance
         if instance not in (None, *names):
             raise RuncastError(unknown("instance", str(instance), set(names)))
@@ -191,9 +182,7 @@ class Study:
         algorithms = self.traces.runs.algorithm
         return ((name, self.traces.take(algorithms == name)) for name in algorithms.unique())
 
-    def _described(self, instances: "Instances") -> "Unseen":
-        from runcast.api.unseen import Unseen
-
+    def _described(self, instances: Instances) -> Unseen:
         return Unseen.of(instances, self.features, self.model_file)
 
 

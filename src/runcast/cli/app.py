@@ -2,6 +2,7 @@
 
 import sys
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -14,8 +15,6 @@ PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"runcast {version('runcast')}")
         raise typer.Exit
 

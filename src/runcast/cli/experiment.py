@@ -13,6 +13,9 @@ import typer
 from runcast.cli.output import FormatOption, emit, print_table
 from runcast.errors import RuncastError
 from runcast.workflow.location import WORKFLOW
+lazy from runcast.config.experiment import load_experiment
+lazy from runcast.config.json_schema import schema_text
+lazy from runcast.workflow.progress import cost_table, read_trials, status_table
 
 ConfigOption = Annotated[Path, typer.Option("--configfile", help="The experiment's config.")]
 CONFIG = Path("config.yaml")
@@ -50,9 +53,6 @@ def check(
 
     Nothing is submitted. Any other option, such as --sdm conda, goes to Snakemake.
     """
-    from runcast.config.experiment import load_experiment
-    from runcast.workflow.progress import cost_table, read_trials
-
     experiment = load_experiment([config])
     if not experiment.solving:
         print("The config is valid, and has no solver to try.", file=sys.stderr)
@@ -72,16 +72,11 @@ def check(
 
 def status(config: ConfigOption = CONFIG, output: FormatOption = None) -> None:
     """Show the runs done, censored and failed, and the CPU time left."""
-    from runcast.config.experiment import load_experiment
-    from runcast.workflow.progress import status_table
-
     emit(status_table(load_experiment([config])), output)
 
 
 def schema() -> None:
     """Print the config's JSON Schema, for editors."""
-    from runcast.config.json_schema import schema_text
-
     sys.stdout.write(schema_text())
 
 

@@ -25,6 +25,12 @@ from runcast.cli.output import (
 )
 from runcast.errors import RuncastError, unknown
 from runcast.registry import FEATURE_GROUPS, PROBLEMS, SOLVERS
+lazy from runcast.instances.features import features_of_files, usual_groups
+lazy from runcast.instances.groups import Group
+lazy from runcast.instances.naming import name_files, without_suffixes
+lazy from runcast.runs.direct import builtin_solver, ended_at_best, run_directly, usual_solver
+lazy from runcast.runs.outcome import Cutoff
+lazy from runcast.runs.results import run_table
 
 
 def solve(
@@ -49,11 +55,6 @@ def solve(
     output: FormatOption = None,
 ) -> None:
     """Run a built-in solver on one instance, as the workflow would."""
-    from runcast.instances.naming import without_suffixes
-    from runcast.runs.direct import builtin_solver, ended_at_best, run_directly, usual_solver
-    from runcast.runs.outcome import Cutoff
-    from runcast.runs.results import run_table
-
     name = solver or usual_solver(file)
     chosen, entry = builtin_solver(name, pairs(parameters)), SOLVERS[name]
     if target is not None and not entry.optimises:
@@ -83,10 +84,6 @@ def features(
     output: FormatOption = None,
 ) -> None:
     """Compute the features of instances."""
-    from runcast.instances.features import features_of_files, usual_groups
-    from runcast.instances.groups import Group
-    from runcast.instances.naming import name_files
-
     chosen = usual_groups(files[0], problem) if groups is None else listed(groups)
     for group in set(chosen) - set(FEATURE_GROUPS):
         raise RuncastError(unknown("feature group", group, FEATURE_GROUPS))

@@ -14,6 +14,8 @@ from runcast.cli.output import (
     whole_numbers,
 )
 from runcast.errors import RuncastError
+lazy from runcast.api.prediction import load_model
+lazy from runcast.instances.feature_tables import read_feature_table
 
 
 def predict(
@@ -26,9 +28,6 @@ def predict(
     output: FormatOption = None,
 ) -> None:
     """Forecast the mean time of instances that were never run."""
-    from runcast.api.prediction import load_model
-    from runcast.instances.feature_tables import read_feature_table
-
     if bool(files) == bool(features):
         raise RuncastError("give either instance files or --features")
     instances = read_feature_table(features) if features else files or []

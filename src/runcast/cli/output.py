@@ -4,15 +4,17 @@ import enum
 import math
 import os
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy import pandas as pd
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.table import Table
 
 from runcast.errors import RuncastError
 from runcast.registry import SOLVERS
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from runcast.tables import to_csv
 
 
 class Format(enum.StrEnum):
@@ -48,9 +50,7 @@ def resolve(chosen: Format | None) -> Format:
     return chosen or (Format.table if sys.stdout.isatty() else Format.csv)
 
 
-def emit(table: "pd.DataFrame", chosen: Format | None) -> None:
-    from runcast.tables import to_csv
-
+def emit(table: pd.DataFrame, chosen: Format | None) -> None:
     match resolve(chosen):
         case Format.csv:
             sys.stdout.write(to_csv(table))
@@ -60,12 +60,7 @@ def emit(table: "pd.DataFrame", chosen: Format | None) -> None:
             print_table(table)
 
 
-def print_table(table: "pd.DataFrame", file: Any = None) -> None:
-    import pandas as pd
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
+def print_table(table: pd.DataFrame, file: Any = None) -> None:
     def text(value: Any) -> str:
         if isinstance(value, float) and not pd.isna(value):
             if 1e4 <= abs(value) < 1e15:

@@ -20,6 +20,9 @@ from runcast.cli.output import (
     whole_numbers,
 )
 from runcast.errors import RuncastError
+lazy import runcast
+lazy from runcast.api import plans
+lazy from runcast.instances.feature_tables import read_feature_table
 
 Cutoff = Annotated[float | None, typer.Option(help="Of the runs, where their table hides it.")]
 TOTALS = ["solved", "solved_lower", "solved_upper", "all_cores", "budget"]
@@ -54,9 +57,6 @@ def plan(
     With no question, gives time and efficiency by cores; or, for several solvers, their best mix.
     With --deadline, --cores is the most to consider.
     """
-    from runcast.api import plans
-    from runcast.instances.feature_tables import read_feature_table
-
     asked = {
         "--hours or --time": (hours, time),
         "--deadline": (deadline, probability),
@@ -111,8 +111,6 @@ def compare(
     output: FormatOption = None,
 ) -> None:
     """Say which solver wins at each number of cores, and where they cross."""
-    import runcast
-
     counts = whole_numbers(cores)
     found = runcast.compare(runs, counts, cutoff=cutoff, columns=pairs(columns))
     for row in found.crossings.itertuples():

@@ -2,9 +2,10 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy import pandas as pd
 
 from runcast.cli.experiment import CONFIG, ConfigOption
 from runcast.cli.output import (
@@ -18,9 +19,13 @@ from runcast.cli.output import (
     whole_number,
 )
 from runcast.errors import RuncastError
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from runcast.api.prediction import load_model
+lazy from runcast.api.runtime import Runtime
+lazy from runcast.files import write_atomically
+lazy from runcast.instances.naming import name_files
+lazy from runcast.racing import entry
+lazy from runcast.racing.series import Series, read_plan
+lazy from runcast.runs.hardware import usable_cores
 
 
 def race(
@@ -43,14 +48,6 @@ def race(
 
     One race prints its solution, and exits with 1 if it found none. Several print a table.
     """
-    import pandas as pd
-
-    from runcast.files import write_atomically
-    from runcast.instances.naming import name_files
-    from runcast.racing import entry
-    from runcast.racing.series import Series, read_plan
-    from runcast.runs.hardware import usable_cores
-
     named, planned = name_files(files), read_plan(plan) if plan else None
     if plan and (cores or model or repeat > 1):
         raise RuncastError(
@@ -95,13 +92,8 @@ def race(
         raise typer.Exit(1)
 
 
-def _forecast(model: Path, files: list[Path], cores: int, solver: str | None) -> "pd.DataFrame":
+def _forecast(model: Path, files: list[Path], cores: int, solver: str | None) -> pd.DataFrame:
     """The interval is that of a single race, and so wider than that of the mean."""
-    import pandas as pd
-
-    from runcast.api.prediction import load_model
-    from runcast.api.runtime import Runtime
-
     beliefs = (loaded := load_model(model)).beliefs(files)
     for group in loaded.saved.sources.groups:
         if solver and group.solver not in (None, solver):
@@ -111,7 +103,7 @@ def _forecast(model: Path, files: list[Path], cores: int, solver: str | None) ->
     return table.assign(instance=beliefs.names, unit=beliefs.unit)
 
 
-def _report_one(row: dict[str, Any], forecast: "pd.DataFrame | None") -> None:
+def _report_one(row: dict[str, Any], forecast: pd.DataFrame | None) -> None:
     steps = "" if row["steps"] is None else f" and {row['steps']:,} steps"
     ending = f"Solved by seed {row['seed']}" if row["status"] == "solved" else "Not solved"
     print(
@@ -126,7 +118,7 @@ def _report_one(row: dict[str, Any], forecast: "pd.DataFrame | None") -> None:
         )
 
 
-def _beside_the_plan(table: "pd.DataFrame", plan: "pd.DataFrame") -> "pd.DataFrame":
+def _beside_the_plan(table: pd.DataFrame, plan: pd.DataFrame) -> pd.DataFrame:
     shown = plan[
         [name for name in ("order", "instance", "cores", "cutoff", "chance") if name in plan]
     ]

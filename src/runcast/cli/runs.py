@@ -15,6 +15,8 @@ from runcast.cli.output import (
     pairs,
     whole_numbers,
 )
+lazy import runcast
+lazy from runcast.rtd.estimates import CANDIDATES
 
 
 def fit(
@@ -28,9 +30,6 @@ def fit(
     output: FormatOption = None,
 ) -> None:
     """Fit runtime distributions, and give mean times by cores."""
-    import runcast
-    from runcast.rtd.estimates import CANDIDATES
-
     counts = whole_numbers(cores)
     candidates = CANDIDATES if families is None else listed(families)
     reading: dict[str, Any] = {"algorithm": algorithm, "cutoff": cutoff, "columns": pairs(columns)}

@@ -3,9 +3,10 @@
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy import pandas as pd
 
 from runcast.cli.output import (
     ColumnsOption,
@@ -20,11 +21,12 @@ from runcast.cli.output import (
     whole_numbers,
 )
 from runcast.errors import RuncastError
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from runcast.api.studies import Study
+lazy import runcast
+lazy from runcast.anytime.shapes import MODELS
+lazy from runcast.api.studies import Study, read_traces
+lazy from runcast.files import stamp
+lazy from runcast.instances.feature_tables import read_feature_table
+lazy from runcast.traces.growing import NothingYet
 
 Traces = Annotated[
     Path, typer.Argument(help="A table, IOHprofiler's or moptipy's logs, or results/SCENARIO.")
@@ -45,11 +47,8 @@ SECONDS_BETWEEN_LOOKS = 2.0
 
 def _study(
     source: Path, columns: list[str] | None, files: list[Path] | None = None, **reading: Any
-) -> tuple["Study", Any]:
+) -> tuple[Study, Any]:
     """Also the new instances, if any were named."""
-    from runcast.api.studies import read_traces
-    from runcast.instances.feature_tables import read_feature_table
-
     path = reading.pop("features", None)
     study = read_traces(source, columns=pairs(columns), **reading)
     if path is None:
@@ -76,8 +75,6 @@ def curves(
     output: FormatOption = None,
 ) -> None:
     """Fit time-quality curves to traces."""
-    from runcast.anytime.shapes import MODELS
-
     study, _ = _study(traces, columns, algorithm=algorithm, maximise=maximise, bound=bound)
     table = study.curves(MODELS if models is None else listed(models), per_run)
     emit(table.drop(columns="weights") if resolve(output) == Format.table else table, output)
@@ -153,10 +150,6 @@ def forecast(
     output: FormatOption = None,
 ) -> None:
     """Forecast a running job's quality, and when its progress will end."""
-    import runcast
-    from runcast.files import stamp
-    from runcast.traces.growing import NothingYet
-
     known: dict[str, Any] = {"maximise": maximise, "bound": bound}
     earlier = runcast.read_traces(history, algorithm=algorithm, **known) if history else None
     known |= {"history": earlier, "now": now, "pattern": pattern, "columns": pairs(columns)}
@@ -173,7 +166,7 @@ def forecast(
             time.sleep(SECONDS_BETWEEN_LOOKS)
 
 
-def _show_forecast(table: "pd.DataFrame", output: Format | None) -> None:
+def _show_forecast(table: pd.DataFrame, output: Format | None) -> None:
     if "run" not in table:
         job = table.iloc[0]
         unit = f" {job.unit}".removesuffix(" time")

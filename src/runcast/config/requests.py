@@ -34,7 +34,9 @@ def request_for(
         raise ValueError("its cutoff does not fit into one job; raise cluster.wall_minutes")
     cutoff = short_cutoff = _cutoff(scenario.cutoff, scenario, solver)
     if short:
-        short_cutoff = Cutoff(*map(min, cutoff, _cutoff(short.cutoff, scenario, solver)))
+        short_cutoff = Cutoff(
+            *map(min, cutoff, _cutoff(short.cutoff, scenario, solver), strict=True)
+        )
         if short_cutoff == cutoff:
             raise ValueError("the cutoff of short_runs must be below that of the scenario")
     if scenario.curves and "command" in solver:

@@ -61,7 +61,7 @@ class Generator(Source):
     def generate(self, random: np.random.RandomState) -> bytes:
         """The content of one instance's file."""
 
-    def nth(self, number: int) -> "Generator":
+    def nth(self, number: int) -> Generator:
         """The generator of an instance, counted from 0, where a set takes several in turn."""
         return self
 

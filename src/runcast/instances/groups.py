@@ -26,7 +26,7 @@ class Group(Settings):
         return self
 
     @classmethod
-    def for_solver(cls, name: str, solver: dict[str, Any]) -> "Group":
+    def for_solver(cls, name: str, solver: dict[str, Any]) -> Group:
         """`solver` is a scenario's settings for it, if there are any."""
         stand_in = FEATURE_GROUPS[name].stand_in
         if stand_in and "builtin" in solver:

@@ -23,16 +23,16 @@ class Dataset:
     identities: np.ndarray  # equal for copies of one instance
     groups: Mapping[str, list[str]] = field(default_factory=dict)  # of features, by name
 
-    def take(self, among: np.ndarray) -> "Dataset":
+    def take(self, among: np.ndarray) -> Dataset:
         parts = self.features[among], self.samples.take(among), self.identities[among]
         return Dataset(*parts, self.groups)
 
-    def without(self, groups: Collection[str]) -> "Dataset":
+    def without(self, groups: Collection[str]) -> Dataset:
         kept = {name: columns for name, columns in self.groups.items() if name not in groups}
         dropped = [column for name in groups for column in self.groups.get(name, [])]
         return replace(self, features=self.features.drop(columns=dropped), groups=kept)
 
-    def distinct(self) -> "Dataset":
+    def distinct(self) -> Dataset:
         """Copies count once, or each would predict the other."""
         return self.take(~pd.Index(self.identities).duplicated())
 

@@ -6,6 +6,10 @@ import pkgutil
 from collections.abc import Mapping
 from typing import Any
 
+lazy from sklearn.base import BaseEstimator, RegressorMixin
+lazy from sklearn.pipeline import make_pipeline
+lazy from sklearn.preprocessing import StandardScaler
+
 from runcast.errors import RuncastError, unknown
 from runcast.registry import REGRESSORS
 
@@ -25,11 +29,6 @@ def make_regressor(settings: Mapping[str, Any], seed: int) -> Any:
 
 
 def _construct(dotted: str, parameters: dict[str, Any]) -> Any:
-    # Imported here because it takes a second, and most configs name no regressor.
-    from sklearn.base import BaseEstimator, RegressorMixin
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
     try:
         kind = pkgutil.resolve_name(dotted)
     except (ImportError, AttributeError, ValueError) as error:

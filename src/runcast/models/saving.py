@@ -18,6 +18,8 @@ from runcast.models.dataset import Dataset
 from runcast.models.default import DefaultModel
 from runcast.models.ensemble import Ensemble
 from runcast.settings import Positive, Settings, explain
+lazy from runcast.models.stacking import stack
+lazy from runcast.models.training import DefaultLearner
 
 MAX_BYTES = 32 * 2**20
 
@@ -44,10 +46,10 @@ class SavedModel(Settings):
         blank = pd.DataFrame(np.nan, [0], list(self.group_of))
         try:
             with np.errstate(all="ignore"):
-                is_sound = np.isfinite(self.model.forecast(blank).central.ppf(0.5)).all()
+                is_sound = bool(np.isfinite(self.model.forecast(blank).central.ppf(0.5)).all())
                 if self.pace:
                     self.pace.forecast(self.model.scaling.inputs(blank))
-        except (ValueError, LookupError):
+        except ValueError, LookupError:
             is_sound = False
         if not is_sound:
             raise ValueError("its parts do not fit together")
@@ -61,10 +63,6 @@ def train_for_saving(
     data: Dataset, unit: str, sources: Sources | None = None, pace: pd.Series | None = None
 ) -> SavedModel:
     """`pace` is each instance's seconds per step, where its runs have both."""
-    # Imported here, since forecasting does without scikit-learn and the second that it takes.
-    from runcast.models.stacking import stack
-    from runcast.models.training import DefaultLearner
-
     model = DefaultLearner(data).train(np.ones(data.samples.size, bool))
     group_of = {name: group for group, members in data.groups.items() for name in members}
     group_of = {name: group_of[name] for name in model.scaling.names}

@@ -15,6 +15,7 @@ from runcast.runs.command import solver_placeholders
 from runcast.runs.direct import builtin_solver, usual_solver
 from runcast.runs.outcome import Cutoff
 from runcast.runs.solver_files import path_with
+lazy from runcast.runs.targets import read_optima
 
 
 def find_entrant(
@@ -61,8 +62,6 @@ def race_cutoff(entrant: Entrant, steps: int | None, seconds: float | None) -> C
 
 def race_targets(entrant: Entrant, target: str | None, names: list[str]) -> dict[str, float]:
     """From a number for one instance, or a table."""
-    from runcast.runs.targets import read_optima
-
     if optimises(entrant.solver) != (target is not None):
         needs = (
             "takes no --target" if target else "needs a --target: a quality, or a table of optima"

@@ -116,7 +116,7 @@ class Race:
     def _receive(connection: Any) -> Any:
         try:
             message = connection.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             raise RuncastError("a walk was killed; it may have run out of memory") from None
         if isinstance(message, Exception):
             raise message

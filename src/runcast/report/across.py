@@ -20,7 +20,7 @@ class Across(NamedTuple):
     crossings: pd.DataFrame = NOTHING
     identification: pd.DataFrame = NOTHING
 
-    def by_group(self) -> dict[str, "Across"]:
+    def by_group(self) -> dict[str, Across]:
         names = dict.fromkeys(name for table in self for name in table.group)
         return {name: Across(*(table[table.group == name] for table in self)) for name in names}
 

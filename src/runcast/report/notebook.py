@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import matplotlib.pyplot
 
 from runcast.anytime.traces import Traces
 from runcast.report.drawing import PALETTE, plain, shades, shortened, walks
@@ -14,8 +15,6 @@ from runcast.report.drawing import PALETTE, plain, shades, shortened, walks
 
 def _axes(ax: Any, **settings: Any) -> Any:
     if ax is None:
-        import matplotlib.pyplot
-
         ax = matplotlib.pyplot.subplots(layout="constrained")[1]
     ax.set(xscale="log", **{key: plain(text) for key, text in settings.items()})
     return ax

@@ -106,7 +106,7 @@ class Binned:
 
         return cls(lattice, counts(samples.solved), counts(np.ones(len(logs))))
 
-    def take(self, instances: np.ndarray | slice) -> "Binned":
+    def take(self, instances: np.ndarray | slice) -> Binned:
         return Binned(self.lattice, self.solved[instances], self.ended[instances])
 
     @property

@@ -30,7 +30,7 @@ class Misfit(NamedTuple):
     variance: np.ndarray
 
     @classmethod
-    def none(cls, instances: int) -> "Misfit":
+    def none(cls, instances: int) -> Misfit:
         return cls(np.zeros(instances), np.zeros(instances))
 
     def corrected(self, means: np.ndarray) -> np.ndarray:

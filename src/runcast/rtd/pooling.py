@@ -92,7 +92,7 @@ class Population:
     def vector(self) -> np.ndarray:
         return np.r_[self.shape.log_slopes, self.weights.ravel()]
 
-    def moved_to(self, vector: np.ndarray) -> "Population":
+    def moved_to(self, vector: np.ndarray) -> Population:
         log_slopes, weights = np.split(vector, [len(KNOTS)])
         shape = Shape(self.shape.knots, log_slopes.clip(-12, 8))
         return Population(shape, weights.reshape(self.weights.shape))
@@ -120,7 +120,7 @@ class Pool:
     smoothness: Smoothness = SMOOTHNESSES[0]
 
     @one_thread()
-    def fit_with_best_smoothness(self, spread: float) -> tuple["Pool", Population]:
+    def fit_with_best_smoothness(self, spread: float) -> tuple[Pool, Population]:
         """The evidence for each is Laplace's, with one curvature of the likelihood for all."""
         like_a_lognormal = -np.log(spread) - 0.8 * np.tanh(KNOTS / 2.5)
         start = Population(Shape(KNOTS * spread, like_a_lognormal), self.belief.mean)
@@ -138,7 +138,7 @@ class Pool:
 
         return min(candidates, key=cost)
 
-    def _fit_as_lognormal(self, free: Population) -> tuple["Pool", Population]:
+    def _fit_as_lognormal(self, free: Population) -> tuple[Pool, Population]:
         """Begins with the lognormal that is most like the free fit, with the location as its mu."""
         knots, weights = free.shape.knots, free.weights.copy()
         hazards = -log_ndtr(np.array([[1.0], [0.0]]))

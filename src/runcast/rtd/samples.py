@@ -3,13 +3,12 @@
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    from runcast.rtd.families.family import Form
+lazy from runcast.rtd.families.family import Form
 
 FEWEST_TIES = 3
 GOLDEN = (5**0.5 - 1) / 2  # its multiples fill an interval evenly
@@ -93,7 +92,7 @@ class Samples:
         is_cut = np.sum(stopped > 0.9 * last) > np.sum(self.times[self.solved] > last)
         return float(self.times[~self.failed].max()) if is_cut else np.inf
 
-    def horizon_for(self, form: "Form") -> float:
+    def horizon_for(self, form: Form) -> float:
         """The cutoff or, for a form in which runs stall although none is known, the longest time.
 
         That happens where runs are cut off in steps and measured in seconds.

@@ -20,7 +20,7 @@ def locked(path: Path, held_by: str, shared: bool = False, wait: bool = True) ->
     with path.open("a+") as handle:
         try:
             fcntl.lockf(handle, mode | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             if not wait:
                 raise RuncastError(f"{held_by} is still running; wait for it or stop it") from None
             print(f"Waiting for {held_by} to end", file=sys.stderr, flush=True)

@@ -122,7 +122,7 @@ class Processes:
                     if until and until(*message[1:3]):
                         until = None
                         self._send(None)
-        except (EOFError, BrokenPipeError):
+        except EOFError, BrokenPipeError:
             raise RuncastError(f"the process that supervises {words[0]} was stopped") from None
         self.running = None
         arrivals, lines = [], 0

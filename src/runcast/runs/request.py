@@ -43,7 +43,7 @@ class Request(Settings):
     first_run: int = 0
 
     @property
-    def parts(self) -> list["Request"]:
+    def parts(self) -> list[Request]:
         """Any long runs, the full ones, any that adapt and any short ones, in order of making.
 
         Long runs take the first seeds, so their traces spare those full runs.

@@ -54,7 +54,7 @@ class Run:
             request["words"],
             environment | {"TMPDIR": request["tmpdir"]},
             file_actions=actions,
-            setsid=True,
+            setpgroup=0,  # portable builds of Python have no `setsid` here
             setsigdef=DEFAULT_SIGNALS,
         )
         for _, write in pipes:
@@ -217,6 +217,8 @@ if __name__ == "__main__":
     try:
         with contextlib.suppress(EOFError, BrokenPipeError):
             serve()
+    except Exception:
+        sys.excepthook(*sys.exc_info())  # which the exit below would skip
     finally:
         shutil.rmtree(sys.argv[1], ignore_errors=True)
         os._exit(0)  # without flushing to a worker that may be gone

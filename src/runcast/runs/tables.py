@@ -44,7 +44,7 @@ class Runs(NamedTuple):
         pace = (totals.seconds / totals.time).where(totals.seconds > 0).reindex(names).astype(float)
         return pace.fillna(pace.dropna().median()) if pace.notna().any() else pace
 
-    def in_seconds(self) -> "Runs | None":
+    def in_seconds(self) -> Runs | None:
         if column_for(self.unit) == "seconds":
             size = seconds_in(self.unit)
             return (

@@ -84,7 +84,7 @@ def _runs(about: Path, scenario: _Scenario, maximise: bool) -> Iterator[np.ndarr
             )
             rows = rows[np.isfinite(rows[:, 1]) & (rows[:, 0] >= 0) & (rows[:, 0] < np.inf)]
             best = rows[:, 1].max() if maximise else rows[:, 1].min()
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise RuncastError(
                 f"{path}: run {number} is not rows of evaluations and raw_y"
             ) from None

@@ -81,7 +81,7 @@ class Cities:
         with np.errstate(over="ignore"):
             return float(np.ptp(self.values, axis=0).sum() * (100 if "XRAY" in self.metric else 1))
 
-    def checked(self, source: object) -> "Cities":
+    def checked(self, source: object) -> Cities:
         if not FEWEST_CITIES <= len(self) <= MAX_CITIES:
             limits = f"from {FEWEST_CITIES} to {MAX_CITIES:,}"
             raise RuncastError(f"{source}: {len(self):,} cities, where there must be {limits}")
@@ -91,7 +91,7 @@ class Cities:
             )
         return self
 
-    def subset(self, chosen: np.ndarray) -> "Cities":
+    def subset(self, chosen: np.ndarray) -> Cities:
         rows = self.values[chosen]
         return Cities(self.metric, rows[:, chosen] if self.metric == "EXPLICIT" else rows)
 

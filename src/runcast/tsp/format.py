@@ -9,6 +9,8 @@ from runcast.files import read_bytes, uncompressed
 from runcast.instances.format import Format, Loaded
 from runcast.tsp.cities import FEWEST_CITIES, Cities
 from runcast.tsp.tsplib import format_tsplib, parse_tsplib
+lazy from runcast.tsp.maps import cities_at, read_places
+lazy from runcast.tsp.points import read_points
 
 TABLES, MAPS = (".csv", ".tsv", ".parquet", ".pq"), (".osm", ".pbf")
 
@@ -32,12 +34,8 @@ class TspFormat(Format):
 
 def _read(path: Path, suffix: str) -> Cities:
     if suffix in TABLES:
-        from runcast.tsp.points import read_points
-
         return read_points(path)
     if suffix in MAPS:
-        from runcast.tsp.maps import cities_at, read_places
-
         if len(places := read_places(path)) < FEWEST_CITIES:
             raise RuncastError(f"{path}: {len(places)} points of interest are too few for a tour")
         return cities_at(places).checked(path)

@@ -27,8 +27,8 @@ from runcast.tsp.cities import MAX_CITIES_IN_A_MATRIX, Cities
 from runcast.tsp.tsplib import format_tour, format_tsplib
 
 NOT_INSTALLED = (
-    "lkh needs the package elkai, which has builds for Python up to 3.13. Install it with "
-    "`pip install elkai==2.0.1`, or runcast with its extra [lkh]. LKH and elkai are licensed for "
+    "lkh needs the package elkai. With a C compiler at hand, install it by "
+    "`SKBUILD_STRICT_CONFIG=false pip install elkai==2.0.1`. LKH and elkai are licensed for "
     "academic and non-commercial use only"
 )
 MOST_TRIALS = 2**31 - 2

@@ -8,6 +8,7 @@ from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
+lazy import osmium
 
 from runcast.errors import RuncastError
 from runcast.files import (
@@ -33,8 +34,6 @@ Size = Annotated[Count, Field(ge=FEWEST_CITIES, le=MAX_CITIES)]
 
 def read_places(path: Path, keys: Sequence[str] = KEYS) -> np.ndarray:
     """The distinct longitudes and latitudes of the nodes that have any of the keys."""
-    import osmium
-
     if path.suffix.lower() in DECOMPRESSORS:  # osmium would go on for as long as it expands
         deque(read_chunks(path, max(MAX_BYTES, MAX_EXPANSION * (stamp(path) or [0])[0])), 0)
     degrees = array("d")

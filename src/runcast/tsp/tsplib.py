@@ -128,7 +128,7 @@ class _Reader:
         try:
             with warnings.catch_warnings(action="error"):
                 numbers = np.fromstring(text if text.strip() else "", sep=" ")
-        except (ValueError, DeprecationWarning):
+        except ValueError, DeprecationWarning:
             numbers = np.array([np.nan])
         if not np.isfinite(numbers).all():
             end = _NUMBERS.match(text).end()  # type: ignore[union-attr]

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.special import erfcx
+lazy from scipy.optimize.elementwise import find_root
 
 from runcast.rtd.families.family import LEAST_SPREAD, Family, Parameters
 from runcast.rtd.newton import maximise
@@ -29,8 +30,6 @@ class InverseGaussian(Family):
         return np.where(lag < 0, -np.log1p(-np.exp(np.minimum(log_tail, -1e-16))), -log_tail)
 
     def time_at(self, hazard: np.ndarray, parameters: Parameters) -> np.ndarray:
-        from scipy.optimize.elementwise import find_root  # slow to import, and seldom needed
-
         def miss(log_t: np.ndarray, target: np.ndarray, ratio: np.ndarray) -> np.ndarray:
             reached = self.hazard(np.exp(log_t), (np.ones(()), ratio))
             return np.log(np.maximum(reached, 1e-300) / target)

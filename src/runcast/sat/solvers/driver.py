@@ -31,7 +31,7 @@ class LocalSearch(BuiltinSolver):
         that many steps, or fewer if it finds a solution.
         """
 
-    def bind(self, instance: Formula, traced: bool = False) -> "Search":
+    def bind(self, instance: Formula, traced: bool = False) -> Search:
         return Search(self, instance, traced)
 
     def opened(self, traced: bool = False) -> AbstractContextManager[Callable[[Formula], Runner]]:

@@ -21,7 +21,7 @@ class Parts(NamedTuple):
     is_listed: np.ndarray
 
     @classmethod
-    def room_for(cls, count: int) -> "Parts":
+    def room_for(cls, count: int) -> Parts:
         return cls(*np.zeros((4, count + 1), np.int64))
 
 
