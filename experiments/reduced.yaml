@@ -39,8 +39,8 @@ scenarios:
   uniform-lkh:
     instances: uniform
     solver: lkh
-    runs: 60
-    cutoff: {seconds: 12}
+    runs: 44
+    cutoff: {seconds: 5}
     target: {long_runs: 2}
     measure: seconds
     cores: [1, 2, 4, 8, 16]
