@@ -53,8 +53,8 @@ scenarios:
   maps-lkh:
     instances: maps
     solver: lkh
-    runs: 300
-    cutoff: {seconds: 5}
+    runs: 100
+    cutoff: {seconds: 2}
     target: {long_runs: 2}
     measure: seconds
     cores: [1, 2, 4, 8, 16]
