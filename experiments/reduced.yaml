@@ -1,4 +1,4 @@
-# The seven scenarios of Arbelaez et al. 2016 for a workstation, in about 20 CPU hours.
+# The seven scenarios of Arbelaez et al. 2016 for a workstation, in about 15 CPU hours.
 #   snakemake --cores all --configfile experiments/reduced.yaml
 # It needs the extra [lkh]. Any OpenStreetMap extracts will do for `maps`. See docs/study.md.
 
