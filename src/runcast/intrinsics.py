@@ -51,3 +51,13 @@ def keep_rolled(typing_context: Any) -> Any:
 @intrinsic
 def count_ones(typing_context: Any, bits: Any) -> Any:
     return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
+
+
+@intrinsic
+def lowest_one(typing_context: Any, bits: Any) -> Any:
+    """Its place, in bits that are not all zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return bits(bits), generate

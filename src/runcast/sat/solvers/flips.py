@@ -7,7 +7,7 @@ apply goes to a spare slot, and an entry that does not belong in a list is overw
 import numpy as np
 from numpy import uint64
 
-from runcast.intrinsics import keep_rolled, prefetch
+from runcast.intrinsics import keep_rolled, lowest_one, prefetch
 from runcast.jit import inline
 from runcast.sat.formula import (
     ONE,
@@ -35,6 +35,7 @@ from runcast.sat.solvers.core import (
 
 # From this many occurrences of a literal on, most are of clauses that its flip hardly affects.
 MANY_OCCURRENCES = 24
+MARKS_IN_A_WORD = uint64(64)
 
 
 @inline
@@ -68,17 +69,26 @@ def _affected(
     """The literal's clauses, as an array and a span of it.
 
     Sifting changes all their tallies first, and leaves out those that two other literals satisfy.
+    It marks the rest in a word: a store to a place that hangs on a tally stalls some CPUs' loads.
     """
     first, end = occurrence_span(index, literal)
     if not sift:
         return index.occurrences, first, end
     kept, limit = ZERO, TWO * walk.unit + (ZERO if rises else share)
-    for position in range(first, end):
-        clause = index.occurrences[position]
-        tally = uint64(walk.tally[clause])
-        walk.tally[clause] = tally + share if rises else tally - share
-        walk.sifted[kept] = clause
-        kept += uint64(tally < limit)
+    while first < end:
+        position = stop = min(end, first + MARKS_IN_A_WORD)
+        marks = ZERO
+        while position > first:
+            keep_rolled()
+            position -= ONE
+            clause = index.occurrences[position]
+            tally = uint64(walk.tally[clause])
+            walk.tally[clause] = tally + share if rises else tally - share
+            marks = TWO * marks + uint64(tally < limit)
+        while marks:
+            walk.sifted[kept] = index.occurrences[first + lowest_one(marks)]
+            kept, marks = kept + ONE, marks & (marks - ONE)
+        first = stop
     return walk.sifted, ZERO, kept
 
 
@@ -96,6 +106,8 @@ def _satisfy(index: Index, walk: Walk, literal: uint64, falsified: uint64, sift:
     spare, made = uint64(len(walk.values)), ZERO
     clauses, first, end = _affected(index, walk, literal, share, True, sift)
     for slot in range(spare, spare + end - first):
+        if sift:
+            keep_rolled()
         clause = clauses[first - spare + slot]
         tally = uint64(walk.tally[clause]) - (share if sift else ZERO)
         if not sift:
@@ -109,6 +121,8 @@ def _satisfy(index: Index, walk: Walk, literal: uint64, falsified: uint64, sift:
 
     clauses, first, end = _affected(index, walk, literal ^ ONE, share, False, sift)
     for slot in range(spare, spare + end - first):
+        if sift:
+            keep_rolled()
         clause = clauses[first - spare + slot]
         tally = walk.tally[clause] - (ZERO if sift else share)
         walk.cost[critical(walk, tally, slot)] += 1
