@@ -64,9 +64,11 @@ soak: install
 	.tools/bin/pip install --quiet uv
 
 # The peers of the default model are large, and no test needs them.
+# NGBoost is pure Python, and works on 3.15 although it does not say so.
 .tools/learners/.installed: pyproject.toml
 	$(PYTHON) -m venv $(@D)
-	SKBUILD_STRICT_CONFIG=false $(@D)/bin/pip install --quiet --editable ".[lkh]" ngboost torch
+	SKBUILD_STRICT_CONFIG=false $(@D)/bin/pip install --quiet --editable ".[lkh]" torch
+	$(@D)/bin/pip install --quiet --ignore-requires-python "ngboost>=0.7"
 	touch $@
 
 .venv/.installed: pyproject.toml uv.lock | .tools/bin/uv
