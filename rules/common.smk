@@ -7,9 +7,12 @@ from pathlib import Path
 from snakemake.settings.types import DeploymentMethod
 
 from runcast.errors import RuncastError
+from runcast.exiting import skip_last_collection
 from runcast.files import read_json
 from runcast.workflow.location import PACKAGE, WORKFLOW
 from runcast.workflow.outline import LOGS, PILOT_WORKERS_ON_A_CLUSTER, WORK, Outline
+
+skip_last_collection()
 
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 

@@ -8,6 +8,7 @@ import typer
 
 from runcast.cli import experiment, instances, models, plans, races, runs, traces
 from runcast.errors import RuncastError
+from runcast.exiting import skip_last_collection
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -48,6 +49,7 @@ app.command()(traces.forecast)
 
 
 def main() -> None:
+    skip_last_collection()
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="runcast")

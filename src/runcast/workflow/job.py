@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from runcast.errors import RuncastError
+from runcast.exiting import skip_last_collection
 from runcast.files import read_json
 
 
@@ -22,6 +23,7 @@ class Job(NamedTuple):
 @contextlib.contextmanager
 def job(settings: str, log: str) -> Iterator[Any]:
     """Give the job's settings. A failure goes to the log as well as to the terminal."""
+    skip_last_collection()
     # Schedulers warn with SIGTERM. Leaving by an exception stores the runs that have finished.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
