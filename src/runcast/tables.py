@@ -1,14 +1,17 @@
 """Tables that runcast writes and reads back. See `user_tables` for those that people make."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from runcast.files import write_atomically
 
 # A spreadsheet would run text that begins like this. An apostrophe in front keeps it text.
-_FORMULA = r"^('*[=+\-@\t\r])"
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 TEXT_COLUMNS = (
     "instance",
     "algorithm",
@@ -35,19 +38,25 @@ TEXT_COLUMNS = (
 
 def to_csv(table: pd.DataFrame) -> str:
     texts = table.select_dtypes(exclude=["number", "bool"]).columns
-    safe = table.assign(**{name: _replace(table[name], _FORMULA, r"'\1") for name in texts})
-    safe.columns = safe.columns.astype(str).str.replace(_FORMULA, r"'\1", regex=True)
-    return str(safe.to_csv(index=False, lineterminator="\n"))
+    safe = table.assign(**{name: map_distinct(table[name], _escape) for name in texts})
+    return str(safe.rename(columns=_escape).to_csv(index=False, lineterminator="\n"))
 
 
-def unescape(texts: pd.Series) -> pd.Series:
-    return _replace(texts, _FORMULA.replace("^", "^'", 1), r"\1")
+def _escape(cell: object) -> str:
+    return "'" + text if _FORMULA.match(text := str(cell)) else text
 
 
-def _replace(texts: pd.Series, pattern: str, replacement: str) -> pd.Series:
-    texts = texts.astype("category")
-    names = texts.cat.categories.astype(str).str.replace(pattern, replacement, regex=True)
-    return texts.map(dict(zip(texts.cat.categories, names, strict=True)))
+def unescape(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def map_distinct(
+    cells: pd.Series, convert: Callable[[Any], str], missing: Any = np.nan
+) -> pd.Series:
+    """Converts each distinct cell once."""
+    codes, distinct = pd.factorize(cells)
+    texts = np.array([*map(convert, distinct.tolist()), missing], object)
+    return pd.Series(texts[codes], cells.index, object)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -64,6 +73,5 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame
         na_values=[""],
     )
     for name in table.columns.intersection(TEXT_COLUMNS):
-        table[name] = unescape(table[name]).astype(object)
-    table.columns = list(unescape(table.columns.to_series()))
-    return table
+        table[name] = map_distinct(table[name], unescape)
+    return table.rename(columns=unescape)

@@ -15,7 +15,7 @@ lazy import pyarrow.parquet
 
 from runcast.errors import RuncastError
 from runcast.files import MAX_BYTES, read_bytes, read_text
-from runcast.tables import unescape
+from runcast.tables import map_distinct, unescape
 
 INSTANCE_COLUMNS = ("instance", "instance_id", "instance_name", "file", "filename", "name")
 SEPARATORS = ",;\t| "
@@ -30,6 +30,10 @@ _BLANK = " \t\r\n\u00a0\u200b\ufeff"
 def _number_pattern(decimal: str, grouping: str) -> str:
     whole = rf"(?:\d*|[1-9]\d{{0,2}}(?:[{grouping}{_GAPS}]\d{{3}})+)"
     return rf"[+-]?(?:(?=[{decimal}]?\d){whole}(?:[{decimal}]\d*)?(?:e[+-]?\d+)?|inf|infinity)"
+
+
+def _as_text(cell: object) -> str:
+    return unescape(str(cell).strip(_BLANK))
 
 
 def simplify_name(name: object) -> str:
@@ -77,10 +81,8 @@ class UserTable:
         return column
 
     def texts(self, column: str) -> pd.Series:
-        """Stripped, and "" where empty. Each distinct text is handled once."""
-        codes, distinct = pd.factorize(self.cells[column])
-        names = unescape(pd.Series([*(str(x).strip(_BLANK) for x in distinct), ""])).astype(object)
-        return pd.Series(names.to_numpy()[codes], self.cells.index, dtype=object)
+        """Stripped, and "" where empty."""
+        return map_distinct(self.cells[column], _as_text, "")
 
     def numbers(self, column: str) -> pd.Series:
         """NaN where a cell is empty. The whole column decides what its commas and points mean."""
@@ -215,7 +217,7 @@ def _find_header(path: Path, text: str, key_names: Collection[str]) -> tuple[int
                 names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             except csv.Error:
                 continue
-            names = list(unescape(pd.Series([name.strip(_BLANK) for name in names], dtype=object)))
+            names = list(map(_as_text, names))
             if sum(map(bool, names)) > 1 and any(simplify_name(n) in key_names for n in names):
                 return number, separator, names
     wanted = " or ".join(map(repr, key_names))
