@@ -17,7 +17,7 @@ from runcast.models.dataset import Dataset
 from runcast.models.training import DefaultLearner
 
 TIMES_AHEAD = 8
-MOST_RUNS_TESTED = 20  # of an instance
+MOST_RUNS_TESTED, ENOUGH_RUNS_TESTED = 20, 2000  # of an instance, and of all together
 PHI_COLUMNS = ["instance", "own_logistic", "monotone_floor", "paper", "default"]
 QUALITY_COLUMNS = ["instance", "cores", "time", "predicted", "lower", "upper", "actual"]
 PROGRESS_COLUMNS = [
@@ -105,9 +105,10 @@ def score_progress(
 ) -> pd.DataFrame:
     """Each run's Φ on a fixed logarithmic grid, and forecast and outcome at the window's end."""
     parts = []
+    each = np.clip(ENOUGH_RUNS_TESTED // traces.runs.instance.nunique(), 1, MOST_RUNS_TESTED)
     for now, until in windows:
         times, usable = times_ahead((now, until)), usable_history(traces, now, until)
-        is_tested = usable.runs.groupby("instance").cumcount() < MOST_RUNS_TESTED
+        is_tested = usable.runs.groupby("instance").cumcount() < each
         for names in held_out:
             is_new = usable.runs.instance.isin(names)
             if not (is_new & is_tested).any():
