@@ -109,7 +109,7 @@ def test_a_model_of_format_1_forecasts_as_it_always_has():
     model = runcast.load_model(folder / "model.json.xz")
     found = model.predict(pd.read_csv(folder / "features.csv"), pilot=folder / "pilot.csv")
     expected = pd.read_csv(folder / "predicted.csv")
-    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-6)
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ class Forecast(NamedTuple):
         """
         if self.draws is None:
             return np.outer([1, np.nan, np.nan], self.central.mean(cores, horizon))
-        chunks = np.array_split(np.arange(len(horizon)), 1 + len(horizon) // 32)
+        chunks = np.array_split(np.arange(len(horizon)), 1 + len(horizon) // 4)
         means = np.concatenate([self.draws[c].mean(cores, horizon[c, None]) for c in chunks])
         median, lower, upper = np.quantile(means, [0.5, 0.05, 0.95], axis=1, method="hazen")
         # Once half the draws lie at the horizon, their median ignores the chance of a quick finish.

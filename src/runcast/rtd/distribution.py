@@ -19,7 +19,6 @@ from runcast.rtd.shape import Shape
 # E[Z_n] is integrated piece by piece between the times at which Z_n has these cumulative hazards.
 # The pieces follow the mass wherever n puts it, so one rule serves a million cores as well as one.
 _HAZARDS = np.array([1e-13, 1e-9, 1e-6, 1e-4, 3e-3, 0.05, 0.3, 1, 2.5, 5, 9, 15, 25, 45, 90, 200])
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,16 +71,17 @@ class Distribution:
 
     def mean(self, cores: int = 1, horizon: ArrayLike = np.inf) -> np.ndarray:
         """E[Z_n], or with a horizon the restricted mean E[min(Z_n, horizon)]."""
-        limit = np.asarray(horizon, float)[..., None]
+        origin = np.minimum(self.ppf(0.0), horizon)
+        nodes, weights = self.family.quadrature
+        ahead = (..., *[None] * origin.ndim)  # short axes go first, where numpy loops fastest
         with np.errstate(over="ignore"):
-            edges = self.family.time_at(_HAZARDS / cores, self[..., None].parameters)
-            origin = np.minimum(self.ppf(0.0)[..., None], limit)
-            logs = np.log(np.clip(np.minimum(edges, limit) - origin, 1e-300, 1e300))
-            half_width = np.diff(logs)[..., None] / 2
-            elapsed = np.exp(logs[..., :-1, None] + half_width * (1 + _NODES))
-            survival = self[..., None, None].sf(origin[..., None] + elapsed, cores)
-        pieces = survival * elapsed * half_width * _WEIGHTS
-        return origin[..., 0] + np.exp(logs[..., 0]) + pieces.sum(axis=(-2, -1))
+            edges = self.family.time_at(_HAZARDS[ahead] / cores, self.parameters)
+            logs = np.log(np.clip(np.minimum(edges, horizon) - origin, 1e-300, 1e300))
+            half_width = np.diff(logs, axis=0) / 2
+            elapsed = np.exp(logs[:-1] + np.multiply.outer(1 + nodes, half_width))
+            heights = self.sf(origin + elapsed, cores) * elapsed
+        pieces = np.einsum("i,i...", weights, heights) * half_width
+        return origin + np.exp(logs[0]) + pieces.sum(axis=0)
 
     def log_likelihoods(self, times: np.ndarray, solved: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):

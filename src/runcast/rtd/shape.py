@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.polynomial.legendre import leggauss
 
 from runcast.arrays import Vector
 from runcast.rtd.families.family import Form, Parameters
@@ -38,6 +39,7 @@ class Shape(Form):
 
     name = "shared"
     parameter_names = ("location", "log_rate")
+    quadrature = leggauss(4)  # as exact as the table of G, to about four digits
 
     @property
     def constants(self) -> dict[str, list[float]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
+from numpy.polynomial.legendre import leggauss
 
 from runcast.rtd.samples import Samples
 
@@ -20,6 +21,7 @@ class Form(ABC):
 
     name: ClassVar[str]
     parameter_names: ClassVar[tuple[str, ...]]
+    quadrature: ClassVar = leggauss(12)  # the nodes and weights for each piece of a mean
 
     def __repr__(self) -> str:
         return self.name
