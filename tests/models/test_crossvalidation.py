@@ -41,6 +41,13 @@ def test_both_models_reach_the_error_that_features_leave(random):
     assert metrics.rmse.between(metrics.rmse_lower, metrics.rmse_upper).all()
 
 
+def test_labels_from_too_few_runs_to_tell_their_noise_are_scored_only_as_measured(random):
+    metrics = score(simulate(random, instances=30, runs=20)[0], ["default"], cores=[10, 11])
+    assert metrics[["rmse", "coverage_raw"]].notna().all(axis=None)
+    for corrected in ("noise_floor", "rmse_corrected", "cc_corrected", "coverage"):
+        assert metrics[corrected].notna().tolist() == [True, False]
+
+
 def test_shuffled_labels_give_no_skill(random):
     data, truth = simulate(random, width=40)
     shuffled = data.features.sample(frac=1, random_state=random)

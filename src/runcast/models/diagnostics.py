@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from runcast.models.crossvalidation import Judge, fold_splits
+from runcast.models.crossvalidation import RUNS_PER_CORE_FOR_NOISE, Judge, fold_splits
 from runcast.models.dataset import Dataset
 from runcast.models.metrics import score_rows
 from runcast.models.training import DefaultLearner
@@ -35,7 +35,8 @@ def diagnose(data: Dataset, cores: Sequence[int], seed: int, by_group: bool = Tr
     data = data.distinct()
     if data.samples.size < FEWEST_INSTANCES:
         return pd.DataFrame(columns=COLUMNS)
-    labelled = [n for n in cores if n <= np.median(data.samples.runs)] or [1]
+    most_cores = np.median(data.samples.runs) / RUNS_PER_CORE_FOR_NOISE
+    labelled = [n for n in cores if n <= most_cores] or [1]
     judge = Judge(data, sorted({min(labelled), max(labelled)}), seed)
     splits = fold_splits(data.identities, FOLDS, seed)
     splits = splits[: 1 + ENOUGH_HELD_OUT * FOLDS // data.samples.size]
