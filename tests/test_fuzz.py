@@ -50,3 +50,28 @@ def test_damage_gives_a_result_or_a_clear_error(name, data):
     content = data.draw(damaged(READERS[name].text.encode()))
     with tempfile.TemporaryDirectory() as folder, contextlib.suppress(RuncastError):
         READERS[name](Path(folder), content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("runs", b"instance,seed,seed,runtime\na,1,1,2\n", "two columns are named 'seed'"),
+        ("IOHprofiler", b'"f.dat"', "expected keys and values"),
+    ],
+)
+def test_what_long_runs_found_is_refused_clearly(name, content, message, tmp_path):
+    with pytest.raises(RuncastError, match=message):
+        READERS[name](tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("name", "sound", "odd"),
+    [
+        ("runs", "instance,seed,runtime,solved", "instance,note,runtime,solved,note"),
+        ("stored runs", "[20,2.0,100]", "[20,1e49,100]"),
+        ("stored runs", "[30,3.0,100]", "[1e-320,3.0,100]"),
+    ],
+)
+def test_what_long_runs_found_is_read(name, sound, odd, tmp_path):
+    assert sound in READERS[name].text
+    READERS[name](tmp_path, READERS[name].text.replace(sound, odd).encode())

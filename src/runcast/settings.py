@@ -58,7 +58,8 @@ def explain(error: Any) -> tuple[Key, str]:
     if error["type"] == "missing":
         return key[:-1], f"the key {key[-1]!r} is missing{_example(key[-1])}"
     if error["type"] in ("model_type", "dict_type"):
-        text = f"expected keys and values{_example(key[-1]) or _example(key[0])}"
+        example = key and (_example(key[-1]) or _example(key[0]))
+        text = f"expected keys and values{example or ''}"
     if error["type"] != "value_error":
         text = f"{text[0].lower()}{text[1:]} (found {str(error['input'])[:40]})"
     return key, text

@@ -170,8 +170,8 @@ def _statuses(table: UserTable, given: str | None) -> pd.Series | None:
 def _refuse_unnamed_status(table: UserTable) -> None:
     """Taking every run for solved is safe only if no column could be saying otherwise."""
     understood = {*INSTANCE_COLUMNS, *TIME_COLUMNS, *SEED_COLUMNS, "short"}
-    for column in table.cells:
-        words = {simplify_name(word) for word in table.cells[column].unique()[:10]}
+    for column, cells in table.cells.items():
+        words = {simplify_name(word) for word in cells.unique()[:10]}
         known = words & _STATUS_BY_WORD.keys()
         is_like_a_status = len(words) > 1 and (
             known == words or any(len(w) > 1 and w.isalpha() for w in known)

@@ -197,7 +197,7 @@ def _apply_cutoff(records: pd.DataFrame, cutoff: Cutoff) -> None:
     steps, seconds, status = (
         records[name].to_numpy().clip(0, MOST_ON_A_CLOCK) for name in ("steps", "seconds", "status")
     )
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):
         by_steps, by_seconds = (
             np.fmin(cutoff.steps / steps, 1),
             np.fmin(cutoff.seconds / seconds, 1),
@@ -210,7 +210,7 @@ def _apply_cutoff(records: pd.DataFrame, cutoff: Cutoff) -> None:
         [status == CUTOFF, status == MEMOUT], [reached | had_the_time, had_the_memory], True
     ).astype(np.float32)
     records["status"] = status.astype(np.float32)
-    records["spent"] = records.seconds.astype(np.float32)
+    records["spent"] = seconds.astype(np.float32)
     records["steps"] = np.round(steps * share)
     records["seconds"] = np.where(
         by_seconds <= share, np.fmin(seconds, cutoff.seconds), seconds * share
