@@ -170,11 +170,16 @@ def _check_size(path: Path, rows: int, columns: int) -> None:
         )
 
 
+def _as_stream(text: str) -> io.TextIOWrapper:
+    """StringIO would take four bytes a character."""
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
+
+
 def parse_rows(
     path: Path, text: str, header_line: int, separator: str, names: list[str], quote: str = '"'
 ) -> UserTable:
     _check_size(path, max(map(text.count, "\r\n")), len(names))
-    stream = io.StringIO(text, newline=None)
+    stream = _as_stream(text)
     for _ in range(header_line):
         stream.readline()
     try:
@@ -210,7 +215,7 @@ def parse_rows(
 
 
 def _find_header(path: Path, text: str, key_names: Collection[str]) -> tuple[int, str, list[str]]:
-    lines = list(itertools.islice(io.StringIO(text, newline=None), HEADER_WITHIN_LINES))
+    lines = list(itertools.islice(_as_stream(text), HEADER_WITHIN_LINES))
     for separators in (SEPARATORS[:-1], SEPARATORS[-1]):  # a title has spaces too
         for (number, line), separator in itertools.product(enumerate(lines, 1), separators):
             try:
