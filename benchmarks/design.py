@@ -29,7 +29,7 @@ SCENARIOS = {
     "uf250-sparrow": (100, 40),
     "sw100-g2wsat": (100, 40),
     "uf75-325-probsat": (100, 40),
-    "uniform-lkh": (60, 16),
+    "uniform-lkh": (44, 16),
     "sat5-probsat": (20, 10),
 }
 REPEATS, FOLDS, SHARE = 4, 5, 0.25
