@@ -85,16 +85,20 @@ def speed(folder: Path, seed: int) -> None:
 
 
 def two_cores(folder: Path, seed: int) -> None:
-    """The whole solve stage, with Snakemake and its plans. Both make the very same runs."""
+    """The whole solve stage, with Snakemake and its plans. All make the very same runs.
+
+    The turns are mirrored, since a shared machine's speed drifts.
+    """
     instances = {"generator": "random_ksat", "count": 8, **SHAPES["3-SAT n=10,000"]}
     scenario, rows = {"solver": "probsat", "runs": 40, "cutoff": {"steps": 6e6}}, []
-    for cores in (1, 2):
-        configure(own := folder / f"on-{cores}", instances, scenario, seed=seed)
+    for turn, cores in enumerate((1, 2, 2, 1)):
+        configure(own := folder / f"turn-{turn}", instances, scenario, seed=seed)
         measure([*RUNCAST, "run", "results/_work/instances/i.csv"], own)
         cost = measure([*RUNCAST, "run", "results/s/runs.csv", "--cores", cores], own)
         each = read_table(own / "results/s/runs.csv").seconds.mean()
         rows.append({"cores": cores, "seconds": cost.wall_seconds, "seconds per run": each})
-    show("Solving", [row | {"speed-up": rows[0]["seconds"] / row["seconds"]} for row in rows])
+    alone = (rows[0]["seconds"] + rows[-1]["seconds"]) / 2
+    show("Solving", [row | {"speed-up": alone / row["seconds"]} for row in rows])
 
 
 PARTS = [speed, two_cores]
