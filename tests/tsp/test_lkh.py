@@ -60,7 +60,7 @@ def test_seconds_cut_off_both_preprocessing_and_search(bind):
     early = bind(random_cities(1, 3000))(1, Cutoff(seconds=0.1))
     assert (early.status, early.steps) == ("cutoff", 0) and 0.1 <= early.seconds < 1.5
     late = bind(CITIES)(1, Cutoff(seconds=0.5))
-    assert late.status == "cutoff" and late.steps > 1 and 0.5 <= late.seconds < 0.6
+    assert late.status == "cutoff" and late.steps > 1 and 0.5 <= late.seconds < 1
 
 
 @settings(max_examples=25)

@@ -12,6 +12,8 @@ import pytest
 from project import RUNS
 from simulated_traces import descents, study_of_sizes
 
+import runcast
+
 pytestmark = pytest.mark.workflow
 HOSTILE = "<img src=x onerror=alert(1)> $\\bad{ 50%"
 # The page allows no script, so a frame around it does the measuring.
@@ -64,7 +66,9 @@ def test_curves_races_and_a_comparison_reach_the_page(project, program):
     assert len(project.table("curves")) == 6 * 9 and len(project.table("run_curves")) == 60 * 9
     races = project.table("races")
     assert len(races) == 4 and races.alone_wall_seconds.notna().equals(races.status == "solved")
-    assert project.table("ranking", "_across").query("ratio == 1").solver.tolist() == ["t", "t"]
+    # These runs take microseconds, so either solver may win.
+    ranking = runcast.compare({name: project.table(scenario=name) for name in "st"}, [1, 2]).ranking
+    pd.testing.assert_frame_equal(project.table("ranking", "_across")[ranking.columns], ranking)
     assert (
         project.table("identification", "_across").query("classifier == 'default'")["count"].sum()
         == 12 + 132
