@@ -171,6 +171,38 @@ def test_equal_solvers_are_seldom_told_apart():
     assert not any(len(one.crossings) for one in found)
 
 
+def cut_by_instance(scale, limit, seed):
+    """As with a cutoff in steps, on instances whose steps take longer and longer."""
+    return pd.concat(
+        runs_of({f"i{k}": stats.expon(scale=scale * size)}, 100, seed + k, limit * size)
+        for k, size in enumerate(np.geomspace(1, 100, 50))
+    )
+
+
+def test_giving_up_early_wins_no_comparison():
+    solvers = {"quitter": cut_by_instance(100, 0.2, 0), "good": cut_by_instance(1, 50, 100)}
+    ranking = runcast.compare(solvers, [1, 8]).ranking.query("solver == 'quitter'")
+    rates = np.outer([0.01, 1], [1, 8])
+    restricted_means = -np.expm1(-0.2 * rates) / rates
+    assert ranking.ratio.to_numpy() == pytest.approx(np.divide(*restricted_means), rel=0.08)
+    assert ranking.wins.sum() == 0
+
+
+def test_a_cutoff_makes_no_crossing():
+    solvers = {"fast": cut_by_instance(1, 0.5, 0), "slow": cut_by_instance(2, 50, 100)}
+    assert runcast.compare(solvers, 1).crossings.empty
+
+
+@pytest.mark.parametrize("runs", [16, 18, 31])
+def test_one_race_tells_no_equal_solvers_apart(runs):
+    law = {"only": stats.expon()}
+    found = [
+        runcast.compare([runs_of(law, runs, 2 * k), runs_of(law, runs, 2 * k + 1)], 16).ranking
+        for k in range(30)
+    ]
+    assert sum(one.ratio_lower.max() > 1 for one in found) <= 6
+
+
 def test_a_distribution_has_scipys_methods(planner):
     own, law = planner.distribution("shifted").on(4), stats.expon(50, 25)
     for method, at in itertools.product(("cdf", "sf", "pdf"), (40, 60, 100)):

@@ -48,6 +48,14 @@ def test_label_noise_is_estimated_truly(runs, cores, random):
     )
 
 
+def test_noise_takes_two_races_of_runs_that_did_not_fail():
+    runs = np.arange(32)
+    samples = Samples.of(runs + 1, solved=runs != 25, owner=runs // 16, failed=runs == 25)
+    labels = multiwalk_labels(samples, 8)
+    assert np.isfinite(labels.mean).all()
+    assert np.isfinite(labels.log10_variance).tolist() == [True, False]
+
+
 def test_ten_races_add_the_noise_of_a_gamma_variable(random):
     times = random.exponential(1, (1000, 1000))
     means = raced_means(Samples.of_rows(times, times > 0), 4, 10, random)

@@ -12,7 +12,6 @@ from runcast.rtd.empirical import multiwalk_labels, raced_means
 from runcast.seeds import stream
 
 PAPER_RACES = 10
-RUNS_PER_CORE_FOR_NOISE = 2  # it takes two separate races to show how races differ
 TELLING_MASS = 0.01  # of a forecast beyond the cutoff, from which its row counts as restricted
 PREDICTION_COLUMNS = [
     *("model", "instance", "fold", "cores", "predicted", "lower", "upper", "actual", "restricted"),
@@ -79,13 +78,11 @@ class Judge:
         # No label can show what lies beyond the cutoff, even one whose runs all beat it. To cut a
         # forecast off only where they did not would tell the model how they ended.
         cutoff = self.data.samples.horizon_for(forecast.central.family)
-        runs = self.data.samples.runs[held_out]
         for n, labels in self.labels.items():
             actual, horizon, variance = (column[held_out] for column in labels)
             restricted = np.isfinite(horizon) | (forecast.central.sf(cutoff, n) > TELLING_MASS)
             values = (n, *forecast.summarise(n, np.minimum(horizon, cutoff)), actual, restricted)
-            noise = np.where(runs >= RUNS_PER_CORE_FOR_NOISE * n, np.sqrt(variance), np.nan)
-            values += (noise, self.raced[n][held_out])
+            values += (np.sqrt(variance), self.raced[n][held_out])
             yield dict(zip(PREDICTION_COLUMNS[3:], values, strict=True))
 
 

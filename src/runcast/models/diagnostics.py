@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from runcast.models.crossvalidation import RUNS_PER_CORE_FOR_NOISE, Judge, fold_splits
+from runcast.models.crossvalidation import Judge, fold_splits
 from runcast.models.dataset import Dataset
 from runcast.models.metrics import score_rows
 from runcast.models.training import DefaultLearner
+from runcast.rtd.empirical import RUNS_PER_CORE_FOR_NOISE
 from runcast.seeds import stream
 
 FOLDS = 4

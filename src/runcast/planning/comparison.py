@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from runcast.errors import RuncastError
-from runcast.rtd.empirical import multiwalk_labels, survival_after
+from runcast.rtd.empirical import Labels, log10_variance_of, multiwalk_labels, survival_after
 from runcast.rtd.samples import Samples
 
 RESAMPLES, TIMES = 1000, 80
@@ -29,21 +29,27 @@ class Comparison:
         self.names, self.count = list(solvers), len(common)
         cutoff = min(samples.cutoff for _, samples in solvers.values())
         self.samples = [
-            _restricted(names, samples, sorted(common), cutoff)
+            _on_instances(sorted(common), names, samples).cut_at(cutoff)
             for names, samples in solvers.values()
         ]
+
+    def _alike(self, cores: int) -> list[Samples]:
+        """Each instance's runs end where the first solver's do, or giving up would look fast.
+
+        One cutoff in steps is a different time for each instance and solver.
+        """
+        horizons = np.min([multiwalk_labels(s, cores).horizon for s in self.samples], axis=0)
+        return [samples.cut_at(horizons) for samples in self.samples]
 
     def ranking(self, cores: Sequence[int]) -> pd.DataFrame:
         """`typical` is the geometric mean over instances, and `ratio` is to that of the best."""
         parts, random = [], np.random.RandomState(0)
         for n in cores:
-            means, horizons, variances = np.swapaxes(
-                [multiwalk_labels(s, n) for s in self.samples], 0, 1
-            )
+            means, horizons, variances = np.swapaxes([_labels(s, n) for s in self._alike(n)], 0, 1)
             known = np.isfinite(means).all(axis=0)
             if not (count := known.sum()):
                 continue
-            logs, noise = np.log10(means[:, known]), np.nan_to_num(variances[:, known]).mean(axis=1)
+            logs, noise = np.log10(means[:, known]), variances[:, known].mean(axis=1)
             # Resampled instances bring their seeds' noise along, but for one instance's worth.
             draws = logs @ random.multinomial(count, np.full(count, 1 / count), RESAMPLES).T / count
             draws += np.sqrt(noise)[:, None] / count * random.normal(size=draws.shape)
@@ -61,10 +67,11 @@ class Comparison:
 
     def shares_and_crossings(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The share of runs solved by each time; and where a clear lead changes hands."""
-        first = min(np.quantile(s.times, 0.002) for s in self.samples)
-        times = np.geomspace(first, max(s.times.max() for s in self.samples), TIMES)
+        alike = self._alike(1)
+        first = min(np.quantile(s.times, 0.002) for s in alike)
+        times = np.geomspace(first, max(s.times.max() for s in alike), TIMES)
         solved, noise = {}, {}
-        for name, samples in zip(self.names, self.samples, strict=True):
+        for name, samples in zip(self.names, alike, strict=True):
             solved[name], variances = _solved_by(samples, times)
             noise[name] = variances.mean(axis=0)
 
@@ -99,10 +106,17 @@ class Comparison:
         )
 
 
-def _restricted(names: pd.Index, samples: Samples, common: list[str], cutoff: float) -> Samples:
+def _on_instances(common: list[str], names: pd.Index, samples: Samples) -> Samples:
     owner = pd.Index(common).get_indexer(names)[samples.owner]
-    columns = np.minimum(samples.times, cutoff), samples.solved & (samples.times <= cutoff), owner
-    return Samples.of(*(values[owner >= 0] for values in (*columns, samples.failed, samples.short)))
+    columns = samples.times, samples.solved, owner, samples.failed, samples.short
+    return Samples.of(*(values[owner >= 0] for values in columns))
+
+
+def _labels(samples: Samples, cores: int) -> Labels:
+    """Runs too few to show their noise are given that of as many exponential races as they fill."""
+    labels = multiwalk_labels(samples, cores)
+    assumed, shown = log10_variance_of(cores / samples.runs), labels.log10_variance
+    return labels._replace(log10_variance=np.where(np.isnan(shown), assumed, shown))
 
 
 def _solved_by(samples: Samples, times: np.ndarray) -> np.ndarray:

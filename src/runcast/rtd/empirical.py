@@ -9,6 +9,7 @@ from runcast.rtd.samples import Samples
 
 # With less chance than this of outlasting the cutoff, a mean is not marked as restricted.
 NEGLIGIBLE_MASS = 1e-4
+RUNS_PER_CORE_FOR_NOISE = 2  # it takes two separate races to show how races differ
 
 
 class Labels(NamedTuple):
@@ -16,7 +17,7 @@ class Labels(NamedTuple):
 
     mean: np.ndarray
     horizon: np.ndarray  # infinite unless the mean is restricted
-    log10_variance: np.ndarray
+    log10_variance: np.ndarray  # missing with too few runs to show it
 
 
 def survival_after(solved: np.ndarray, cores: int = 1) -> np.ndarray:
@@ -33,11 +34,15 @@ def multiwalk_labels(samples: Samples, cores: int) -> Labels:
     rows = [_label(times, solved, cores) for times, solved in samples]
     mean, horizon, relative_variance = np.reshape(rows, (-1, 3)).T
     # A mean restricted to the moment of a crash would be forecast perfectly by any model.
-    unknown = samples.total(~samples.failed) < cores
-    mean[unknown], horizon[unknown], relative_variance[unknown] = np.nan, np.inf, np.nan
-    # The variance of the logarithm of a gamma variable with that relative variance.
-    log_variance = polygamma(1, 1 / np.maximum(relative_variance, 1e-12))
-    return Labels(mean, horizon, log_variance / np.log(10) ** 2)
+    races = samples.total(~samples.failed) / cores
+    mean[races < 1], horizon[races < 1] = np.nan, np.inf
+    relative_variance[races < RUNS_PER_CORE_FOR_NOISE] = np.nan
+    return Labels(mean, horizon, log10_variance_of(relative_variance))
+
+
+def log10_variance_of(relative_variance: np.ndarray) -> np.ndarray:
+    """For a gamma variable."""
+    return polygamma(1, 1 / np.maximum(relative_variance, 1e-12)) / np.log(10) ** 2
 
 
 def _label(times: np.ndarray, solved: np.ndarray, cores: int) -> tuple[float, float, float]:
@@ -54,7 +59,7 @@ def _label(times: np.ndarray, solved: np.ndarray, cores: int) -> tuple[float, fl
     if solved.sum() > 1:
         variance *= solved.sum() / (solved.sum() - 1)
     horizon = times[informative - 1] if survival[-1] > NEGLIGIBLE_MASS else np.inf
-    return mean, horizon, variance / mean**2 if informative > 1 else np.nan
+    return mean, horizon, variance / mean**2
 
 
 def raced_means(

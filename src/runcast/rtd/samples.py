@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -136,6 +136,12 @@ class Samples:
     def turns(self, random: np.random.RandomState) -> np.ndarray:
         """Each run's place, from 0, in a random order of those of its instance."""
         return self.rank[np.lexsort((random.random(len(self.times)), self.owner))]
+
+    def cut_at(self, limits: np.ndarray | float) -> Self:
+        """As if the runs had been stopped there, by instance."""
+        limit = np.broadcast_to(limits, self.size)[self.owner]
+        solved = self.solved & (self.times <= limit)
+        return replace(self, times=np.minimum(self.times, limit), solved=solved)
 
     def take(self, instances: np.ndarray) -> Self:
         """Keep the instances that a mask selects."""
