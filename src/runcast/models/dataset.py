@@ -13,6 +13,7 @@ from runcast.rtd.samples import Samples
 
 LEAST_LOG_LIKELIHOOD = -20.0  # or one run below a predicted shift would decide the score
 MOST_TIMES = 96
+INSTANCES_AT_ONCE = 4  # whose draws and quadrature nodes fit in a CPU's cache
 CAPPED = 0.5  # of the horizon, from where it bends an interval
 
 
@@ -53,7 +54,7 @@ class Forecast(NamedTuple):
         """
         if self.draws is None:
             return np.outer([1, np.nan, np.nan], self.central.mean(cores, horizon))
-        chunks = np.array_split(np.arange(len(horizon)), 1 + len(horizon) // 4)
+        chunks = np.array_split(np.arange(len(horizon)), 1 + len(horizon) // INSTANCES_AT_ONCE)
         means = np.concatenate([self.draws[c].mean(cores, horizon[c, None]) for c in chunks])
         median, lower, upper = np.quantile(means, [0.5, 0.05, 0.95], axis=1, method="hazen")
         # Once half the draws lie at the horizon, their median ignores the chance of a quick finish.
@@ -91,7 +92,9 @@ class Learner(Protocol):
 
 def column_medians(features: pd.DataFrame) -> pd.Series:
     """What stands in for a missing value, for each feature that has any value."""
-    return features.where(np.isfinite(features)).dropna(axis=1, how="all").median()
+    values = features.to_numpy(float)  # as one block, where pandas may hold one for each column
+    finite = pd.DataFrame(np.where(np.isfinite(values), values, np.nan), columns=features.columns)
+    return finite.dropna(axis=1, how="all").median()
 
 
 def filled(features: pd.DataFrame, medians: pd.Series) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Intervals for a family that was fitted to one instance's runs."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,7 +19,7 @@ def bootstrap_means(
     fitted: Distribution, times: np.ndarray, solved: np.ndarray, cores: Sequence[int], seed: int
 ) -> np.ndarray:
     """For each core count, the mean and the ends of its 90% interval."""
-    refitted, rows = _refit_simulations(fitted, times, solved, stream("bootstrap", seed)), []
+    refitted, rows = _refit_simulations(fitted, times, solved, seed), []
     for n in cores:
         expected = float(fitted.mean(n))
         # A refit misses the fit by the ratios by which the fit may miss the truth.
@@ -28,18 +29,26 @@ def bootstrap_means(
     return np.array(rows)
 
 
+@functools.lru_cache(maxsize=1)  # most instances have as many runs as the one before
+def _luck(runs: int, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each replicate's log hazards in rising order, the runs that drew them, and a share by run."""
+    random = stream("bootstrap", seed)
+    logs = np.log(random.exponential(size=(REPLICATES, runs)))
+    return np.sort(logs), logs.argsort(), random.random(runs)
+
+
 def _refit_simulations(
-    fitted: Distribution, times: np.ndarray, solved: np.ndarray, random: np.random.RandomState
+    fitted: Distribution, times: np.ndarray, solved: np.ndarray, seed: int
 ) -> Distribution:
     """A parametric bootstrap, under the cutoffs that the real runs had."""
     # Interpolating a fine table of quantiles is far cheaper than inverting each draw.
     log_hazards = np.linspace(-25, 3.5, 2000)
     log_times = np.log(fitted.family.time_at(np.exp(log_hazards), fitted.parameters).clip(1e-300))
-    hazards = random.exponential(size=(REPLICATES, len(times)))
-    drawn = np.exp(np.interp(np.log(hazards), log_hazards, log_times))
+    rising, order, shares = _luck(len(times), seed)
+    drawn = np.exp(np.interp(rising, log_hazards, log_times))
     # A solved run does not show its cutoff, so it draws one of those that lay beyond it.
     uncut = survival_after(~solved)
-    beyond = np.searchsorted(-uncut, -uncut * random.random(len(times)), "right")
-    cutoffs = np.where(solved, np.r_[times, np.inf][beyond], times)
+    beyond = np.searchsorted(-uncut, -uncut * shares, "right")
+    cutoffs = np.where(solved, np.r_[times, np.inf][beyond], times)[order]
     simulated = Samples.of_rows(np.minimum(drawn, cutoffs), drawn <= cutoffs)
     return fit_distribution(FAMILIES[fitted.family.name], simulated)

@@ -53,7 +53,7 @@ class Samples:
     @classmethod
     def of_rows(cls, times: np.ndarray, solved: np.ndarray) -> Self:
         """One instance per row, of positive times with no ties between solved and censored."""
-        order = times.argsort(axis=1)
+        order = times.argsort(axis=1, kind="stable")  # fastest on rows that are nearly sorted
         times, solved = (np.take_along_axis(array, order, 1).ravel() for array in (times, solved))
         owner = np.repeat(np.arange(len(order)), order.shape[1])
         return cls(len(order), owner, times, solved, np.zeros_like(solved), np.zeros_like(solved))
