@@ -46,8 +46,9 @@ class Settings(BaseModel):
         return given
 
 
-def _example(key: str | int) -> str:
-    return f", as in {_EXAMPLES[key]}" if key in _EXAMPLES else ""
+def _example(*keys: str | int) -> str:
+    """Of the first key that has one."""
+    return next((f", as in {_EXAMPLES[key]}" for key in keys if key in _EXAMPLES), "")
 
 
 def explain(error: Any) -> tuple[Key, str]:
@@ -58,8 +59,7 @@ def explain(error: Any) -> tuple[Key, str]:
     if error["type"] == "missing":
         return key[:-1], f"the key {key[-1]!r} is missing{_example(key[-1])}"
     if error["type"] in ("model_type", "dict_type"):
-        example = key and (_example(key[-1]) or _example(key[0]))
-        text = f"expected keys and values{example or ''}"
+        text = f"expected keys and values{_example(*key[-1:], *key[:1])}"
     if error["type"] != "value_error":
         text = f"{text[0].lower()}{text[1:]} (found {str(error['input'])[:40]})"
     return key, text

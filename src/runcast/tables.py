@@ -51,7 +51,7 @@ def unescape(text: str) -> str:
 
 
 def map_distinct(
-    cells: pd.Series, convert: Callable[[Any], str], missing: Any = np.nan
+    cells: pd.Series, convert: Callable[[Any], str | None], missing: Any = np.nan
 ) -> pd.Series:
     """Converts each distinct cell once."""
     codes, distinct = pd.factorize(cells)

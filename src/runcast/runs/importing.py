@@ -12,6 +12,7 @@ from runcast.instances.naming import without_suffixes
 from runcast.runs.outcome import LEAST_ON_A_CLOCK, MOST_ON_A_CLOCK
 from runcast.runs.tables import STEP_UNITS, Runs, column_for
 from runcast.settings import Positive, Settings
+from runcast.tables import map_distinct
 from runcast.user_tables import INSTANCE_COLUMNS, UserTable, read_user_table, simplify_name
 
 TIME_COLUMNS = ("runtime", "time", *STEP_UNITS, "seconds", "cpu_time", "par10")
@@ -80,7 +81,7 @@ def _runs_in(table: UserTable, columns: Columns, cutoff: float | None) -> Runs:
         raise RuncastError(f"{table.source}: no runs")
     if (names == "").any():
         raise table.error((names == "").idxmax(), "the instance's name is missing")
-    names = names.map({name: without_suffixes(name) for name in names.unique()})
+    names = map_distinct(names, without_suffixes)
 
     column, unit = _time_column(table, columns.time)
     times, status = table.numbers(column), _statuses(table, columns.status)
@@ -159,7 +160,7 @@ def _statuses(table: UserTable, given: str | None) -> pd.Series | None:
         _refuse_unnamed_status(table)
         return None
     words = table.texts(column)
-    status = words.map({word: _STATUS_BY_WORD.get(simplify_name(word)) for word in words.unique()})
+    status = map_distinct(words, lambda word: _STATUS_BY_WORD.get(simplify_name(word)))
     if status.isna().any():
         line = status.isna().idxmax()
         known = "true or false, or one of solved, cutoff, memout and error"

@@ -197,7 +197,7 @@ def _apply_cutoff(records: pd.DataFrame, cutoff: Cutoff) -> None:
     steps, seconds, status = (
         records[name].to_numpy().clip(0, MOST_ON_A_CLOCK) for name in ("steps", "seconds", "status")
     )
-    with np.errstate(all="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         by_steps, by_seconds = (
             np.fmin(cutoff.steps / steps, 1),
             np.fmin(cutoff.seconds / seconds, 1),
