@@ -98,6 +98,14 @@ def test_a_plans_times_are_read_in_its_own_unit():
         read_plan(Path("plan.csv"))
 
 
+def test_an_external_solver_gets_what_is_left_of_a_budget():
+    external("exit 10")
+    header = "order,instance,cores,cutoff,tries,all_cores,budget,unit"
+    Path("plan.csv").write_text(f"{header}\n1,a,1,60,1,1,60,seconds\n")
+    done = runcast("race", "a.cnf", "--solver", "mine", "--plan", "plan.csv")
+    assert pd.read_csv(io.StringIO(done.stdout)).status.tolist() == ["solved"]
+
+
 def test_a_plan_is_carried_out_within_its_budget():
     for seed in range(5):
         Path(f"i{seed}.cnf").write_bytes(

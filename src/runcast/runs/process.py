@@ -107,7 +107,9 @@ class Processes:
         `until` is shown each part, after the number of its stream, and says when to stop.
         Without `keep`, only the last parts are returned.
         """
-        request = {"words": list(words), "tmpdir": str(scratch), "timed": timed, **limits._asdict()}
+        request = {"words": list(words), "tmpdir": str(scratch), "timed": timed}
+        # marshal would take a numpy number for bytes.
+        request |= {name: float(limit) for name, limit in limits._asdict().items()}
         chunks: dict[int, list[tuple[bytes, float]]] = {1: [], 2: []}
         try:
             self._send(request)
