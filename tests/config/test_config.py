@@ -44,6 +44,7 @@ def load(tmp_path, monkeypatch):
         ("ratio", "ration", "line 2: .*did you mean 'ratio'"),
         ("generator:", "generater:", "line 2: .*did you mean 'generator'"),
         ("random_ksat", "random_sat", "line 2: .*did you mean 'random_ksat'"),
+        ("count: 3", "count: 3, 0: 5", "line 2: .*unknown key '0'"),
         ("cb:", "cbb:", "line 4: .*did you mean 'cb'"),
         ("builtin:", "buildin:", "line 4: .*did you mean 'builtin'"),
         ("cb: 2.3", "cb: -1", "line 4: solvers.mine.cb: .*greater than 0"),

@@ -75,7 +75,8 @@ class _GeneratorChoice(Settings):
 
 def _instance_set(given: Any) -> FileSet | Source:
     if isinstance(given, dict) and "generator" in given:
-        return GENERATORS[_GeneratorChoice(**given).generator].load().model_validate(given)
+        name = _GeneratorChoice.model_validate(given).generator
+        return GENERATORS[name].load().model_validate(given)
     if isinstance(given, dict) and "files" not in given:
         for key in given:
             if "did you mean" in (text := unknown("key", str(key), ["files", "generator"])):
