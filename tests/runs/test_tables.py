@@ -78,6 +78,8 @@ def test_a_broken_or_huge_parquet_file_is_refused(tmp_path, monkeypatch):
         ("instance,runtime,timed_out\na,1,no\na,9,yes\n", "if 'timed_out' is that"),
         ("instance,solver,runtime\na,x,1\na,y,9\n", "choose an `algorithm`, of x, y"),
         ("instance,runtime,solved\n" + "a,9,1\n" * 10 + "a,100,0\n", "looks like PAR10"),
+        ("instance,time,status\na,3,0\na,20,0\nb,41,0\na,80,1\nb,80.2,1\n", "like an exit code"),
+        ("instance,time,status\na,3,0\na,20,0\nb,41,0\nb,60,0\n", "like an exit code"),
         (CLEAN + "a,-1,true\n", "line 4: runtime must be a time of 0 or more"),
         (CLEAN + "\na,,false\n", "line 5: .* give the time at which"),
         (CLEAN + "a,3 s,true\n", "line 4: runtime is '3 s', not a number"),
@@ -105,6 +107,7 @@ def test_names_stay_text_in_a_spreadsheet_and_come_back_whole(tmp_path):
     [
         ("instance,par10,status\na,3,ok\na,100,timeout", {"cutoff": 10}),
         ("instance,runtime\na,3\na,100", {"cutoff": 10}),
+        ("instance,runtime,status\na,3,1\na,10,0", {}),
         ("instance,runtime\na,3\na,10", {"cutoff": 10}),
         ("instance,flips,success\na,3,True\na,,False", {"cutoff": 10}),
         ("instance,solver,time,solved\na,x,3,1\na,y,7,1\na,x,10,0", {"algorithm": "x"}),

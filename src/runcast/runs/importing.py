@@ -18,6 +18,7 @@ from runcast.user_tables import INSTANCE_COLUMNS, UserTable, read_user_table, si
 TIME_COLUMNS = ("runtime", "time", *STEP_UNITS, "seconds", "cpu_time", "par10")
 STATUS_COLUMNS = ("status", "runstatus", "solved", "success")
 SEED_COLUMNS = ("seed", "repetition", "run")
+NEAR_THE_CUTOFF, FEWEST_EARLY_STOPS = 0.9, 2
 ALGORITHM_COLUMNS = ("algorithm", "solver")
 _WORDS_BY_STATUS = {
     "solved": "solved ok success sat unsat satisfiable unsatisfiable true t yes y 1 1.0 wahr vrai",
@@ -87,6 +88,8 @@ def _runs_in(table: UserTable, columns: Columns, cutoff: float | None) -> Runs:
     times, status = table.numbers(column), _statuses(table, columns.status)
     if cutoff is None and not (table.find("unit") and status is not None):  # as runs.csv has
         _refuse_hidden_cutoff(table, column, times, status)
+    if status is not None:
+        _refuse_exit_codes(table, columns.status, times, status == "solved")
     status = pd.Series("solved", times.index) if status is None else status
     other_clock = "seconds" if column_for(unit) == "steps" else "steps"
     ratios = _other_clock(table, other_clock, column) / times
@@ -182,6 +185,24 @@ def _refuse_unnamed_status(table: UserTable) -> None:
                 f"{table.source}: no column is named status or solved; if {column!r} is that, "
                 "say so under `columns`, and if not, remove it"
             )
+
+
+def _refuse_exit_codes(
+    table: UserTable, given: str | None, times: pd.Series, solved: pd.Series
+) -> None:
+    """1 means solved, but an exit code of 1 means the opposite."""
+    column = table.require(*_named(given, STATUS_COLUMNS))
+    is_early = times < NEAR_THE_CUTOFF * times.max()
+    if (
+        simplify_name(column) not in ("solved", "success")
+        and not is_early[solved].any()
+        and is_early[~solved].sum() > max(FEWEST_EARLY_STOPS, (~solved).sum() / 2)
+        and set(table.texts(column)) <= {"0", "1", "0.0", "1.0"}
+    ):
+        raise RuncastError(
+            f"{table.source}: {column} looks like an exit code, since the runs with 0 are the "
+            "quick ones; write solved and cutoff in it, or name it solved if 1 does mean that"
+        )
 
 
 def _refuse_hidden_cutoff(
