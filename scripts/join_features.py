@@ -8,7 +8,7 @@ from runcast.instances.feature_tables import read_feature_table, rows_for
 from runcast.instances.features import Features, feature_table, join_groups
 from runcast.tables import read_table, write_table
 from runcast.traces.points import TraceReading
-from runcast.traces.reading import read_source
+from runcast.traces.reading import read_sources
 from runcast.workflow.job import job
 
 with job(snakemake.input.settings, snakemake.log[0]) as settings:
@@ -23,7 +23,7 @@ with job(snakemake.input.settings, snakemake.log[0]) as settings:
         tables["table"] = rows_for(read_feature_table(Path(path), settings["key"]), names, path)
     elif source := settings["traces"]:
         reading = TraceReading(**source["reading"])
-        tables["table"] = read_source(Path(source["source"]), reading).features
+        tables["table"] = read_sources([Path(source["source"])], reading).features
     joined, groups = join_groups(names, tables)
     write_table(joined.reset_index(), Path(snakemake.output.features))
     costs = groups.assign(group_seconds=groups.group.map(seconds))

@@ -151,3 +151,15 @@ def test_a_growing_log_is_read_up_to_its_last_whole_line(saved, text, pattern):
 def test_a_log_and_a_history_must_keep_one_clock(saved):
     with pytest.raises(RuncastError, match="in seconds, and the earlier ones in evaluations"):
         runcast.forecast(pd.DataFrame({"seconds": [1, 2], "quality": [9, 8]}), history=saved(CLEAN))
+
+
+def test_sources_of_different_algorithms_are_read_together(saved):
+    own, other = saved(CLEAN), saved(CLEAN.replace("hc", "sa"), "other.csv")
+    both = runcast.read_traces([own, other]).to_frame()
+    assert both.algorithm.tolist() == ["hc"] * 5 + ["sa"] * 5 and points([own, other]) == POINTS * 2
+    with pytest.raises(RuncastError, match="more than one has traces of hc"):
+        runcast.read_traces([own, own])
+    with pytest.raises(RuncastError, match="units of time"):
+        runcast.read_traces(
+            [own, saved(other.read_text().replace("evaluations", "seconds"), "s.csv")]
+        )

@@ -16,7 +16,7 @@ from runcast.files import File
 from runcast.settings import core_counts, validated
 from runcast.tables import read_table
 from runcast.traces.points import TraceReading
-from runcast.traces.reading import OWN_TABLE, read_source
+from runcast.traces.reading import OWN_TABLE, read_sources
 lazy from runcast.anytime.fitting import Curves
 lazy from runcast.anytime.identification import Identifier
 lazy from runcast.api.prediction import Instances
@@ -27,7 +27,7 @@ lazy from runcast.rtd.estimates import CANDIDATES, estimate_multiwalks
 
 
 def read_traces(
-    source: pd.DataFrame | File,
+    source: pd.DataFrame | File | list[pd.DataFrame | File],
     *,
     algorithm: str | None = None,
     maximise: bool | None = None,
@@ -39,7 +39,7 @@ def read_traces(
 
     Parameters
     ----------
-    source : DataFrame or path
+    source : DataFrame or path, or a list of those for different algorithms
         A table of `algorithm`, `instance`, `run`, `evaluations` and `quality`, a folder of
         IOHprofiler's or moptipy's logs, or a scenario's folder in results/.
     algorithm : str, optional
@@ -55,8 +55,11 @@ def read_traces(
     """
     given = {"algorithm": algorithm, "maximise": maximise, "bound": bound}
     reading = validated(TraceReading, columns=dict(columns or {}), **given)
-    path = None if isinstance(source, pd.DataFrame) else Path(source)
-    traces, described = read_source(path or source, reading)
+    listed = source if isinstance(source, list) else [source]
+    if not (sources := [one if isinstance(one, pd.DataFrame) else Path(one) for one in listed]):
+        raise RuncastError("there are no traces")
+    traces, described = read_sources(sources, reading)
+    path = sources[0] if isinstance(sources[0], Path) else None
     folder = path.parent if path and path.name == OWN_TABLE else path
     if features is not None:
         table = (

@@ -46,7 +46,7 @@ SECONDS_BETWEEN_LOOKS = 2.0
 
 
 def _study(
-    source: Path, columns: list[str] | None, files: list[Path] | None = None, **reading: Any
+    source: Any, columns: list[str] | None, files: list[Path] | None = None, **reading: Any
 ) -> tuple[Study, Any]:
     """Also the new instances, if any were named."""
     path = reading.pop("features", None)
@@ -119,7 +119,7 @@ def reach(
 
 def identify(
     traces: Traces,
-    known: Annotated[Path, typer.Option(help="Traces whose algorithms are named.")],
+    known: Annotated[list[Path], typer.Option(help="Traces of named algorithms; may be repeated.")],
     per_run: PerRun = False,
     maximise: Direction = None,
     bound: Bound = None,

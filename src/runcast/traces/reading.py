@@ -1,6 +1,7 @@
 """From any source of traces to what the statistics take."""
 
 import itertools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from runcast.anytime.traces import KEYS, Traces
 from runcast.errors import RuncastError, unknown
 from runcast.files import read_text, uncompressed
 from runcast.runs.outcome import LEAST_ON_A_CLOCK, MOST_ON_A_CLOCK
+from runcast.runs.tables import are_alike
 from runcast.traces import iohprofiler, moptipy
 from runcast.traces.points import MAX_FILES, Points, TraceReading
 from runcast.traces.tables import REFERENCES, names_for, table_points
@@ -25,11 +27,27 @@ class Source(NamedTuple):
     features: pd.DataFrame  # by instance; it may have no column
 
 
-def read_source(source: Path | pd.DataFrame, reading: TraceReading) -> Source:
-    points = read_points(source, reading)
-    traces = as_traces(points, reading, "the table" if isinstance(source, pd.DataFrame) else source)
+def read_sources(sources: Sequence[Path | pd.DataFrame], reading: TraceReading) -> Source:
+    where = " and ".join("the table" if isinstance(s, pd.DataFrame) else str(s) for s in sources)
+    points = _joined([read_points(source, reading) for source in sources], where)
+    traces = as_traces(points, reading, where)
     names = pd.Index(traces.runs.instance.unique(), name="instance")
     return Source(traces, points.features.reindex(names))
+
+
+def _joined(parts: list[Points], where: str) -> Points:
+    """Of different algorithms, whose runs cannot be mistaken for each other."""
+    if len(parts) == 1:
+        return parts[0]
+    names = pd.Index([name for part in parts for name in part.rows.algorithm.unique()])
+    for name in names[names.duplicated()]:
+        raise RuncastError(f"{where}: more than one has traces of {name}; put those in one table")
+    units, directions = {part.unit for part in parts}, {part.maximise for part in parts} - {None}
+    if not are_alike(units) or len(directions) > 1:
+        raise RuncastError(f"{where}: their units of time, or their directions, differ")
+    rows = pd.concat([part.rows for part in parts], ignore_index=True)
+    features = pd.concat([part.features for part in parts]).groupby(level=0).first()
+    return Points(rows, parts[0].unit, features, next(iter(directions), None))
 
 
 def files_in(source: Path) -> list[Path]:
