@@ -64,10 +64,10 @@ class Across(NamedTuple):
         title = "From all runs on an instance" if pooled else "From one run"
         figure, axes = panel(4.8, 3.9, title, xscale="linear", xlabel="taken for", ylabel="made by")
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-        axes.set_xticks(range(len(names)), [str(k + 1) for k in range(len(names))])
+        axes.set_xticks(range(len(names)), [f"({k + 1})" for k in range(len(names))])
         axes.set_yticks(
             range(len(names)),
-            [f"{shortened(name)}  {k + 1}" for k, name in enumerate(names)],
+            [f"{shortened(name)} ({k + 1})" for k, name in enumerate(names)],
             fontsize=8,
         )
         for (row, column), share in np.ndenumerate(shares if len(names) <= 12 else []):

@@ -24,6 +24,7 @@ class Answers(NamedTuple):
     misses: list[Miss]  # at the fewest and the most cores that the runs can judge
     blind_factor: float  # with no features
     coverage: float
+    are_most_restricted: bool  # of the means at the fewest cores
     useful_cores: int
     useful_speedup: float
     is_beyond_the_runs: bool  # whether still more cores may be useful
@@ -45,12 +46,14 @@ def answers_for(results: Results) -> Answers:
     misses = [
         Miss(n, *factors.loc[n]) for n in dict.fromkeys([*factors.index[:1], *factors.index[-1:]])
     ]
+    fewest = metrics[(metrics.model == "default") & (metrics.cores == metrics.cores.min())]
     blind = results.error_in("no_features")
     paying = results.restarts.dropna(subset="cutoff")
     return Answers(
         misses,
         10 ** float(blind.iloc[0]) if len(blind) else np.nan,
         metrics.coverage[metrics.model == "default"].astype(float).mean(),
+        bool((2 * fewest.restricted > fewest.instances).any()),
         *_useful_cores(results),
         len(paying) / len(results.restarts),
         paying.gain.median() if len(paying) else np.nan,
@@ -82,5 +85,6 @@ def _next_steps(results: Results) -> list[str]:
 
 
 def _still_falls(rows: pd.DataFrame, column: str) -> bool:
-    errors = rows.groupby(column).rmse.mean()
-    return len(errors) < 2 or errors.iloc[-1] < (1 - TELLING_GAIN) * errors.iloc[-2]
+    """At any number of cores."""
+    errors = rows.pivot_table("rmse", column, "cores")
+    return len(errors) < 2 or bool((errors.iloc[-1] < (1 - TELLING_GAIN) * errors.iloc[-2]).any())

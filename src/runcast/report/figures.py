@@ -91,7 +91,7 @@ def _means(results: Results, model: str) -> Figure | None:
         whole, restricted = points[~points.restricted], points[points.restricted]
         axes.scatter(whole.predicted, whole.actual, label=f"{cores:,}", **style)
         axes.scatter(restricted.predicted, restricted.actual, marker="^", **style | {"s": 24})
-    axes.legend(title="cores", loc="upper left", handletextpad=0.1)
+    axes.legend(title="cores", loc="best", handletextpad=0.1, frameon=True)
     return figure
 
 

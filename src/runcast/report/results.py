@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from runcast.rtd.fitting import FEWEST_TO_JUDGE
 from runcast.rtd.samples import Samples
 from runcast.runs.outcome import STATUSES
 from runcast.runs.tables import column_for, read_own_runs
@@ -99,11 +100,8 @@ class Results:
         return self.metrics[self.metrics.model == model].set_index("cores")
 
     def family_summary(self) -> pd.DataFrame:
-        """Over the instances that every family could be fitted to."""
-        fits = self.fits[
-            self.fits.groupby("instance").parameters.transform("count")
-            == self.fits.family.nunique()
-        ]
+        """Over the instances that the family was chosen on."""
+        fits = self.fits[self.fits.solved >= FEWEST_TO_JUDGE]
         behind = fits.groupby("instance").tail_score.transform("max") - fits.tail_score
         return (
             fits.assign(behind=behind, wins=behind == 0)

@@ -16,6 +16,7 @@ from runcast.rtd.samples import Samples
 TAIL_SHARES = (0.25, 0.05)
 # What a parameter gains by chance. A shift acts on the left tail alone, which counts thrice.
 PENALTY, PENALTY_FOR_SHIFT = 2.0, 4.0
+FEWEST_TO_JUDGE = 5  # solved runs; a family with nearly as many parameters fits anything
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +65,7 @@ def fit_families(samples: Samples, names: Iterable[str] = FAMILIES) -> dict[str,
 def choose_family(fits: Mapping[str, Fit], names: Iterable[str], samples: Samples) -> str:
     """The candidate of best total tail score."""
     candidates = list(names)
-    # A family with nearly as many parameters as solved runs fits anything.
-    judges = samples.solved_runs >= 5
+    judges = samples.solved_runs >= FEWEST_TO_JUDGE
     if not judges.any():
         simplest = min(candidates, key=lambda name: len(FAMILIES[name].parameter_names))
         return simplest if fits[simplest].fitted.any() else "exponential"
