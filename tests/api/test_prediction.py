@@ -11,6 +11,7 @@ from simulation import cut_off
 import runcast
 from runcast.models.dataset import Dataset
 from runcast.models.saving import Sources, train_for_saving
+from runcast.rtd.samples import Samples
 
 NEW = pd.DataFrame({"instance": ["new"], "size": [0.0]})
 
@@ -104,6 +105,27 @@ def test_a_solver_that_stalls_gets_a_bound_in_both_units(tmp_path, random):
     assert one.steps == pytest.approx(one.seconds * np.exp(10), rel=0.01)
 
 
+def test_pilot_runs_are_taken_in_the_models_unit(path, tmp_path, random):
+    features = pd.DataFrame({"size": random.normal(size=30)})
+    timed = save(tmp_path, features, cut_off(random.exponential(3, (30, 20))), "seconds")
+    pilot = pd.DataFrame({"instance": "new", "runtime": [7.0, 20, 31], "solved": True})
+    alike = {
+        timed: [pilot, pilot.assign(runtime=pilot.runtime * 1000, unit="ms")],
+        path: [pilot.assign(unit="steps"), pilot.assign(steps=pilot.runtime, runtime=0.5)],
+    }
+    for model, pilots in alike.items():
+        first, second = (runcast.load_model(model).predict(NEW, 1, own) for own in pilots)
+        pd.testing.assert_frame_equal(first, second)
+
+
+def test_a_model_remembers_how_often_runs_failed(tmp_path, random):
+    times, crashed = random.exponential(100, 4000), random.random(4000) < 0.4
+    samples = Samples.of(np.where(crashed, 0, times), ~crashed, np.arange(4000) // 100, crashed)
+    path = save(tmp_path, pd.DataFrame({"size": random.normal(size=40)}), samples)
+    (row,) = runcast.plan(path, NEW).deadline(5000, 0.95).itertuples()
+    assert (row.cores, row.probability) == (4, pytest.approx(1 - 0.4**4, abs=0.005))
+
+
 def test_a_model_of_format_1_forecasts_as_it_always_has():
     folder = Path(__file__).parents[1] / "fixtures" / "model-1"
     model = runcast.load_model(folder / "model.json.xz")
@@ -115,7 +137,10 @@ def test_a_model_of_format_1_forecasts_as_it_always_has():
 @pytest.mark.parametrize(
     ("key", "value"),
     [
-        ("format", 2),
+        ("format", 3),
+        ("failures", {"chance": [0.5], "times": [[1]], "longest": [1]}),
+        ("failures", {"chance": [2], "times": [[1] * 8], "longest": [1]}),
+        ("failures", {"chance": [0.5] * 2, "times": [[1] * 8] * 2, "longest": [1] * 2}),
         ("group_of", {}),
         ("sources.groups", [{"name": "os.system"}]),
         ("pace.slopes", [1, 2]),
@@ -141,6 +166,8 @@ def test_a_damaged_or_newer_model_is_refused(path, tmp_path, key, value):
         (NEW.rename(columns={"size": "n"}), None, "lacks 1 of the model's features"),
         (NEW, pd.DataFrame({"instance": ["old"], "steps": [1], "solved": [1]}), "name 'old'"),
         (NEW, pd.DataFrame({"instance": ["new"], "seconds": [1], "solved": [1]}), "are in seconds"),
+        (NEW, pd.DataFrame({"instance": ["new"], "runtime": [1], "solved": [1]}), "says which"),
+        (NEW, NEW.assign(time=1, solved=1, unit="nodes"), "are in nodes"),
     ],
 )
 def test_mistakes_are_named(path, instances, pilot, message):

@@ -203,6 +203,13 @@ def test_one_race_tells_no_equal_solvers_apart(runs):
     assert sum(one.ratio_lower.max() > 1 for one in found) <= 6
 
 
+@pytest.mark.parametrize("spread", [0, 1, 5])
+def test_narrow_distributions_keep_their_means(spread, random):
+    runs = pd.DataFrame({"instance": "a", "seconds": random.normal(100, spread, 200), "solved": 1})
+    planner, mean = runcast.plan(runs), pytest.approx(runs.seconds.mean(), rel=0.004)
+    assert planner.costs(1).expected[0] == mean and planner.restarts(1).expected[0] == mean
+
+
 def test_a_distribution_has_scipys_methods(planner):
     own, law = planner.distribution("shifted").on(4), stats.expon(50, 25)
     for method, at in itertools.product(("cdf", "sf", "pdf"), (40, 60, 100)):

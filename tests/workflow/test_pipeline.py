@@ -48,7 +48,7 @@ def test_the_whole_chain_on_generated_instances(project):
     metrics = project.table("metrics").set_index(["model", "cores"]).instances
     assert metrics["forest"].to_dict() == {1: 8, 10: 8, 20: 8, 30: 0, 40: 0}
     model = json.loads((project.folder / "results/s/model.json").read_text())
-    assert (model["format"], model["unit"]) == (1, "steps")
+    assert (model["format"], model["unit"]) == (2, "steps")
     assert set(project.table("feature_groups").group) - set(model["definitions"]) == {"satzilla"}
     page = (project.folder / "results/report.html").read_text()
     assert page.count('<img src="data:image/svg+xml') == 6

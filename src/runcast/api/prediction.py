@@ -1,5 +1,6 @@
 """Forecasts for new instances, from a saved model."""
 
+import contextlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,7 +19,7 @@ from runcast.models.saving import SavedModel, read_model
 from runcast.rtd.distribution import Distribution
 from runcast.rtd.samples import Samples
 from runcast.runs.importing import Columns, Reading, read_runs
-from runcast.runs.tables import column_for, seconds_in
+from runcast.runs.tables import PLAIN_UNITS, Runs, are_alike, column_for, seconds_in
 from runcast.settings import core_counts
 lazy from runcast.api.runtime import Runtime
 lazy from runcast.planning.beliefs import Beliefs, Drawn
@@ -59,8 +60,8 @@ class Predictor:
             Instance files, or their features with a column or index named `instance`.
         cores : int or iterable of int
         pilot : DataFrame or path, optional
-            Runs already made on some of the instances, in the model's unit and in the form that
-            `runcast.fit` reads. One that is still going counts as unsolved at its time so far.
+            Runs already made on some of the instances, in the form that `runcast.fit` reads.
+            One that is still going counts as unsolved at its time so far.
         jobs : int
             Files to compute features of at once.
 
@@ -110,6 +111,7 @@ class Predictor:
             stalls,
             self.saved.instances,
             self.model.is_outside(features),
+            self.saved.failures,
         )
 
     def distribution(
@@ -168,15 +170,8 @@ class Predictor:
         return groups
 
     def _pilots(self, pilot: pd.DataFrame | File, known: pd.Index) -> dict[str, Samples]:
-        source, wanted = pilot if isinstance(pilot, pd.DataFrame) else Path(pilot), self.saved.unit
-        runs = read_runs(source)
-        if runs.unit not in ("runtime", "time") and column_for(runs.unit) != column_for(wanted):
-            try:  # the table may have both
-                runs = read_runs(source, Reading(columns=Columns(time=column_for(wanted))))
-            except RuncastError:
-                text = f"the pilot runs are in {runs.unit}, and the model in {wanted}"
-                raise RuncastError(text) from None
-        names, samples = runs.samples()
+        source = pilot if isinstance(pilot, pd.DataFrame) else Path(pilot)
+        names, samples = _read_pilots(source, self.saved.unit).samples()
         if len(strangers := names.difference(known)):
             raise RuncastError(
                 f"the pilot runs name {strangers[0]!r}; the instances are named like {known[0]!r}"
@@ -194,3 +189,21 @@ class Predictor:
         if column_for(self.saved.unit) == "steps":
             return table.assign(steps=1.0)
         return table.assign(seconds=seconds_in(self.saved.unit))
+
+
+def _read_pilots(source: pd.DataFrame | Path, unit: str) -> Runs:
+    runs = read_runs(source)
+    if column_for(runs.unit) != column_for(unit):
+        with contextlib.suppress(RuncastError):  # the table may have both clocks
+            runs = read_runs(source, Reading(columns=Columns(time=column_for(unit))))
+    if are_alike({runs.unit, unit}):
+        return runs
+    factor = seconds_in(runs.unit) / seconds_in(unit)
+    if runs.unit in PLAIN_UNITS:
+        raise RuncastError(
+            f"the pilot runs' {runs.unit} may be in seconds or in the model's {unit}; "
+            "give the table a column `unit` that says which"
+        )
+    if np.isnan(factor):
+        raise RuncastError(f"the pilot runs are in {runs.unit}, and the model in {unit}")
+    return Runs(runs.table.assign(time=runs.table.time * factor), unit)

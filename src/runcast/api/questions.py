@@ -8,10 +8,8 @@ import pandas as pd
 from pydantic import Field
 
 from runcast.errors import RuncastError
-from runcast.runs.tables import are_alike
+from runcast.runs.tables import PLAIN_UNITS, are_alike
 from runcast.settings import Gap, Positive, Real, Settings, validated
-
-PLAIN_UNITS = ("time", "runtime", "t")
 
 
 class Asked(Settings):

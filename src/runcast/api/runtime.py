@@ -26,6 +26,7 @@ class Runtime:
 
     @classmethod
     def of(cls, beliefs: Beliefs, instance: int) -> Self:
+        beliefs = beliefs.as_raced()
         first, last = beliefs.time_at(1e-10)[instance] / 30, beliefs.time_at(40)[instance] * 100
         times = np.geomspace(first, np.clip(last, 2 * first, 1e24 * first), TIMES)
         hazards = beliefs.hazards(times, slice(instance, instance + 1))[0]
@@ -78,7 +79,7 @@ class Runtime:
         return float(self.ppf((1 - confidence) / 2)), float(self.ppf((1 + confidence) / 2))
 
     def mean(self) -> float:
-        """Where many runs were cut off, that of a race which starts again at their cutoff."""
+        """Where many runs were cut off, or any failed, that of a race which starts again."""
         seen = max(int(np.searchsorted(self.times, self.horizon, "right")), 1)
         hazards = self.cores * self.hazards[:, :seen]
         chance = np.maximum(-np.expm1(-hazards[:, -1]), 1e-30)

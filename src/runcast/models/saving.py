@@ -17,6 +17,7 @@ from runcast.instances.groups import Group
 from runcast.models.dataset import Dataset
 from runcast.models.default import DefaultModel
 from runcast.models.ensemble import Ensemble
+from runcast.rtd.failures import Failures
 from runcast.settings import Positive, Settings, explain
 lazy from runcast.models.stacking import stack
 lazy from runcast.models.training import DefaultLearner
@@ -31,7 +32,7 @@ class Sources(Settings):
 
 
 class SavedModel(Settings):
-    format: Literal[1]
+    format: Literal[1, 2]
     unit: str
     instances: int
     cutoff: Positive | None  # if any run reached it
@@ -40,6 +41,7 @@ class SavedModel(Settings):
     group_of: dict[str, str]  # by feature
     model: DefaultModel
     pace: Ensemble | None  # the log of seconds per step
+    failures: Failures | None = None  # of all runs together; format 1 did not keep them
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -51,6 +53,7 @@ class SavedModel(Settings):
                     self.pace.forecast(self.model.scaling.inputs(blank))
         except ValueError, LookupError:
             is_sound = False
+        is_sound &= self.failures is None or len(self.failures.chance) == 1
         if not is_sound:
             raise ValueError("its parts do not fit together")
         return self
@@ -74,7 +77,7 @@ def train_for_saving(
     known = sources or Sources(groups=[], command=None, table=None)
     cutoff = data.samples.horizon_for(model.population.shape)
     return SavedModel(
-        format=1,
+        format=2,
         unit=unit,
         instances=data.samples.size,
         cutoff=cutoff if np.isfinite(cutoff) else None,
@@ -83,6 +86,7 @@ def train_for_saving(
         group_of=group_of,
         model=model,
         pace=pace_model,
+        failures=Failures.pooled(data.samples),
     )
 
 

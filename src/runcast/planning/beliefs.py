@@ -14,6 +14,7 @@ from scipy.special import ndtri
 from runcast.errors import RuncastError
 from runcast.rtd.distribution import Distribution
 from runcast.rtd.estimates import MUCH_CENSORING, pooled_if_better
+from runcast.rtd.failures import Failures
 from runcast.rtd.families import FAMILIES
 from runcast.rtd.fitting import choose_family, fit_distribution, fit_families
 from runcast.rtd.misfit import find_misfits
@@ -26,6 +27,7 @@ FEWER_DRAWS = np.isin(np.arange(DRAWS) % 4, (0, 3))  # an even half, where those
 # family foretells the runs that finish by these hazards.
 TESTED_HAZARDS, LEAST_FAITH, MOST_FAITH = (0.02, 0.1, 0.4), 3.0, 150.0
 LONGEST = 1e100
+LATE_HAZARD, JUST_BEFORE = 5.0, 0.999
 
 
 class Hazards(Protocol):
@@ -132,15 +134,40 @@ class Observed:
 
 
 @dataclass(frozen=True, eq=False)
+class Failing:
+    """Walks that may fail first, and then never finish."""
+
+    sound: Hazards
+    chance: np.ndarray  # by instance
+    times: np.ndarray  # instances x equally likely times of failure
+    is_counted: ClassVar[bool] = False
+
+    def at(self, times: np.ndarray, rows: slice) -> np.ndarray:
+        hazards, chance = self.sound.at(times, rows), self.chance[rows, None, None]
+        ends = self.sound.at(np.maximum(self.times[rows], 1 / LONGEST), rows)
+        ends = np.where(self.times[rows, None] > 0, ends, 0)
+        failing = np.zeros_like(hazards)
+        for end in np.moveaxis(ends, 2, 0):
+            failing += np.exp(-np.minimum(hazards, end[..., None])) / ends.shape[2]
+        unsolved = chance * failing + (1 - chance) * np.exp(-hazards)
+        return np.where(chance > 0, np.abs(np.log(unsolved.clip(1e-300, 1))), hazards)
+
+    def time_at(self, hazard: float) -> np.ndarray:
+        return self.sound.time_at(hazard)
+
+
+@dataclass(frozen=True, eq=False)
 class Beliefs:
     names: pd.Index
     source: Hazards
     unit: str
     pace: np.ndarray  # by instance: seconds in one of the source's unit; NaN if unknown
-    cutoff: float  # of the runs behind it, in the source's unit
+    cutoff: np.ndarray | float  # of the runs behind it, in the source's unit
     stalls: bool  # whether many runs reach that cutoff, and a mean is one with restarts there
     instances_seen: int  # which sets how much of the error all instances share
     is_doubtful: np.ndarray  # by instance: whether it is unlike any trained on, or never solved
+    failures: Failures | None  # which `source` takes for censored runs
+    is_unsolved: np.ndarray | bool = False  # by every run that was made of it
     scale: np.ndarray | float = 1.0  # of this unit, in one of the source's
 
     @classmethod
@@ -166,7 +193,22 @@ class Beliefs:
             bool(stalls),
             samples.size,
             samples.solved_runs == 0,
+            Failures.of(samples),
+            is_unsolved=samples.solved_runs == 0,
         )
+
+    def as_raced(self) -> Self:
+        """With failed walks lost until their race starts again, which it then has to in the end."""
+        if (failures := self.failures) is None:
+            return self
+        chance = np.broadcast_to(failures.chance, len(self))
+        times = np.broadcast_to(failures.times, (len(self), failures.times.shape[1]))
+        # By then, a walk that has not finished has more likely failed than not.
+        late = self.source.time_at(max(LATE_HAZARD, -np.log(chance.mean() + 1e-300)))
+        patience = np.where(chance > 0, np.minimum(late, failures.longest), np.inf)
+        cutoff = np.minimum(self.cutoff if self.stalls else np.inf, patience)
+        source = Failing(self.source, chance, times)
+        return replace(self, source=source, cutoff=cutoff, stalls=True, failures=None)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -185,6 +227,11 @@ class Beliefs:
 
     def time_at(self, hazard: float) -> np.ndarray:
         return np.clip(self.source.time_at(hazard) * self.scale, 1 / LONGEST, LONGEST)
+
+    def times_of_finishing(self, least_hazard: float, count: int) -> np.ndarray:
+        """Instances x times that follow the hazard, which may rise at once after a shift."""
+        times = [self.time_at(hazard) for hazard in np.geomspace(least_hazard, 20, count)]
+        return np.column_stack([JUST_BEFORE * times[0], *times])
 
     def hazards(self, times: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
         """Rows x draws x times, from rising times that are common or else by instance."""

@@ -41,7 +41,7 @@ class Races(NamedTuple):
 
 
 def plan_budget(beliefs: Beliefs, cores: int, budget: float) -> pd.DataFrame:
-    planner = _Planner(beliefs, cores, budget)
+    planner = _Planner(beliefs.as_raced(), cores, budget)
     trial = planner.luck(np.clip(RACES_TO_CHOOSE // len(beliefs), 4, 400), seed=0)
     best = max(planner.candidates(), key=lambda races: planner.solved(races, *trial).sum())
     solved = planner.solved(

@@ -14,7 +14,7 @@ RESAMPLES, TIMES = 1000, 80
 CLEAR_LEAD = 3.0  # standard errors, since many times are looked at
 RANKING_COLUMNS = [
     *("solver", "cores", "typical", "ratio", "ratio_lower", "ratio_upper", "chance_best", "wins"),
-    *("instances", "restricted"),
+    *("instances", "restricted", "failed"),
 ]
 CROSSING_COLUMNS = ["time", "ahead_before", "ahead_after", "earliest", "latest"]
 SHARE_COLUMNS = ["solver", "time", "solved", "lower", "upper"]
@@ -28,10 +28,10 @@ class Comparison:
             raise RuncastError("a comparison needs two or more solvers, with instances in common")
         self.names, self.count = list(solvers), len(common)
         cutoff = min(samples.cutoff for _, samples in solvers.values())
-        self.samples = [
-            _on_instances(sorted(common), names, samples).cut_at(cutoff)
-            for names, samples in solvers.values()
-        ]
+        shared = [_on_instances(sorted(common), *own) for own in solvers.values()]
+        self.failed = [samples.failed.mean() for samples in shared]
+        longest = np.max([samples.longest for samples in shared], axis=0)
+        self.samples = [_failures_as_timeouts(own, longest).cut_at(cutoff) for own in shared]
 
     def _alike(self, cores: int) -> list[Samples]:
         """Each instance's runs end where the first solver's do, or giving up would look fast.
@@ -59,6 +59,7 @@ class Comparison:
                 *(self.names, n, 10**typical, 10 ** (typical - typical.min()), *ratios),
                 *(_shares_won(draws).mean(axis=1), _shares_won(logs).sum(axis=1), count),
                 np.isfinite(horizons[:, known]).sum(axis=1),
+                self.failed,
             )
             parts.append(pd.DataFrame(dict(zip(RANKING_COLUMNS, columns, strict=True))))
         return (
@@ -110,6 +111,17 @@ def _on_instances(common: list[str], names: pd.Index, samples: Samples) -> Sampl
     owner = pd.Index(common).get_indexer(names)[samples.owner]
     columns = samples.times, samples.solved, owner, samples.failed, samples.short
     return Samples.of(*(values[owner >= 0] for values in columns))
+
+
+def _failures_as_timeouts(samples: Samples, longest: np.ndarray) -> Samples:
+    """A failed run ends with the runs like it that were cut off, or else with anyone's longest."""
+    if not samples.failed.any():
+        return samples
+    stopped = pd.Series(samples.times).where(~samples.solved & ~samples.failed)
+    limits = stopped.groupby([samples.owner, samples.short]).transform("max").to_numpy()
+    limits = np.where(np.isnan(limits), longest[samples.owner], limits)
+    times = np.where(samples.failed, limits, samples.times)
+    return Samples.of(times, samples.solved, samples.owner, short=samples.short)
 
 
 def _labels(samples: Samples, cores: int) -> Labels:

@@ -10,7 +10,7 @@ def cores_for_deadline(
     beliefs: Beliefs, deadline: float, probability: float, most: int
 ) -> pd.DataFrame:
     """`cores` is missing where not even the most are enough; `probability` is then theirs."""
-    hazards = beliefs.hazards(np.array([deadline]))[..., 0]
+    hazards = beliefs.as_raced().hazards(np.array([deadline]))[..., 0]
 
     def chance(cores: np.ndarray) -> np.ndarray:
         return np.abs(np.expm1(-hazards * cores[:, None]).mean(axis=1))

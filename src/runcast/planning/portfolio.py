@@ -14,7 +14,10 @@ WORTHWHILE_GAIN = 1.02
 
 def best_mixes(solvers: Mapping[str, Beliefs], cores: Sequence[int]) -> pd.DataFrame:
     """All are of the same instances, in one unit. A column for each solver has its cores."""
-    every = list(solvers.values())
+    every = [beliefs.as_raced() for beliefs in solvers.values()]
+    # Runs that all gave up early would otherwise pass for fast ones.
+    is_unsolved = np.array([np.broadcast_to(b.is_unsolved, len(b)) for b in every])
+    is_in = ~is_unsolved | is_unsolved.all(axis=0)
     first = min(beliefs.time_at(0.01 / max(cores)).min() for beliefs in every)
     last = 30 * np.min([beliefs.time_at(12) for beliefs in every], axis=0).max()
     cutoffs = np.concatenate([beliefs.horizons for beliefs in every])
@@ -31,6 +34,7 @@ def best_mixes(solvers: Mapping[str, Beliefs], cores: Sequence[int]) -> pd.DataF
             ]
         )
         hazards = np.minimum(hazards.swapaxes(1, 2), 1e6).astype(np.float32)
+        hazards *= is_in[:, rows, None, None]
         for n in cores:
             yield {"cores": n, **_mix(hazards, times, n, list(solvers))}
 

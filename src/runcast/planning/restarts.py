@@ -12,6 +12,7 @@ EARLIEST_HAZARD = 0.01  # no cutoff is proposed that fewer runs beat, since litt
 WORTHWHILE_GAIN = 1.1
 CLEAR_GAIN = 2.0  # standard errors, since many cutoffs are looked at
 OCTAVES_BELOW_THE_UNIT = 8
+TIMES_BETWEEN = 16
 
 
 def best_restarts(
@@ -26,12 +27,18 @@ def best_restarts(
     is_luby = (times >= unit) & (
         np.abs(np.log2(times / unit) - np.round(np.log2(times / unit))) < 1e-6
     )
+    # Means are taken over more times than are tried as cutoffs, or narrow ones would be missed.
+    between = beliefs.times_of_finishing(1e-3 / max(cores), TIMES_BETWEEN)
+    every = np.hstack([np.broadcast_to(times, (len(beliefs), len(times))), between])
+    places = every.argsort(axis=1).argsort(axis=1)[:, None, : len(times)]
+    every = np.minimum(np.sort(every), beliefs.horizons[:, None])
 
     def describe(rows: slice) -> Iterator[dict[str, Any]]:
         own = np.minimum(times, beliefs.horizons[rows, None])
-        each = beliefs.hazards(np.minimum(times, beliefs.horizons[:, None]), rows)[:, FEWER_DRAWS]
+        each = beliefs.hazards(every, rows)[:, FEWER_DRAWS]
         for n in cores:
-            spent, chance = time_spent(n * each, own[:, None]), -np.expm1(-n * each)
+            spent = np.take_along_axis(time_spent(n * each, every[rows, None]), places[rows], 2)
+            chance = -np.expm1(-n * np.take_along_axis(each, places[rows], 2))
             fixed = spent / np.maximum(chance, 1e-200)
             is_bound = np.median(chance[..., -1], axis=1) < 1 - 1e-3
             # Where runs stall, going on to the end means starting again only there.

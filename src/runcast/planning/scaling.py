@@ -23,8 +23,7 @@ def scaling_table(
     first = beliefs.time_at(1e-3 / max(cores))
     last = np.minimum(beliefs.horizons, 30 * beliefs.time_at(20))
     first = np.clip(first / 30, last * 1e-16, last / 2)
-    # Half of them follow the hazard, which may rise steeply after a shift.
-    following = [beliefs.time_at(h) for h in np.geomspace(1e-5 / max(cores), 20, TIMES)]
+    following = beliefs.times_of_finishing(1e-5 / max(cores), TIMES).T
     times = np.sort(np.minimum([*np.geomspace(first, last, TIMES), *following], last).T, axis=1)
 
     def describe(rows: slice) -> Iterator[dict[str, Any]]:

@@ -11,6 +11,7 @@ from runcast.rtd.samples import Samples
 from runcast.tables import read_table
 
 STEP_UNITS = ("steps", "flips", "iterations", "conflicts", "evaluations")
+PLAIN_UNITS = ("time", "runtime", "t")  # which name none
 
 SECONDS_BY_WORDS = {
     "ms msec millis milliseconds timems": 1e-3,
