@@ -134,6 +134,14 @@ def test_a_model_of_format_1_forecasts_as_it_always_has():
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-5)
 
 
+def test_a_model_of_format_2_plans_as_it_always_has():
+    folder = Path(__file__).parents[1] / "fixtures" / "model-2"
+    model = runcast.load_model(folder / "model.json.xz")
+    found = runcast.plan(model, pd.read_csv(folder / "features.csv")).deadline(200, 0.99)
+    expected = pd.read_csv(folder / "deadline.csv")
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("key", "value"),
     [
